@@ -6,8 +6,8 @@ __getattr__, __all__ = public_names(
     __name__,
     {
         "errors": ["UserError"],
-        "jobs.evaluating": ["evaluate"],
-        "jobs.api": ["resume", "train"],
+        "evaluating": ["evaluate"],
+        "api": ["resume", "train"],
         "runs.loading": ["load"],
     },
 )

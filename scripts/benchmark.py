@@ -27,9 +27,9 @@ import recipes
 import torch
 from PIL import Image
 
-import genexp.jobs.run  # noqa: F401  (imported once, before the forks)
+import genexp.launch.run  # noqa: F401  (imported once, before the forks)
 from genexp.cli.main import main as genexp_command
-from genexp.jobs.composing import argument_parser, composing
+from genexp.config.compose import argument_parser, composing
 from genexp.models import Step
 from genexp.runs.catalogue import built_in_configs
 from genexp.stopping import die_with

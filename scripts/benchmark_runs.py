@@ -24,12 +24,12 @@ from benchmark import job_of, own_recipe, training_arrays
 import genexp
 from genexp.console import console
 from genexp.evaluation import report
-from genexp.evaluation.trial import Trial
+from genexp.evaluation.context import EvalContext
 from genexp.runs.catalogue import built_in_configs
 from genexp.runs.folder import RunFolder
 from genexp.runs.goals import sign_of
-from genexp.training.recorder import Recorder
-from genexp.training.supervisor import Supervisor
+from genexp.training.lightning.recorder import Recorder
+from genexp.training.lightning.supervisor import Supervisor
 
 FIVE_MINUTES = 300
 DEVICE = "cuda" if torch.cuda.device_count() else "cpu"
@@ -83,8 +83,8 @@ def plain_scores(job):
         trained["steps"] += 1
         trained.setdefault("since", time.perf_counter())
         if time.perf_counter() - trained["since"] >= 60:
-            trial = Trial(job.model.eval(), job.data, "val", job.settings.evaluation)
-            scores.append(report.scores(trial)[name])
+            context = EvalContext(job.model.eval(), job.data, "val", job.settings.evaluation)
+            scores.append(report.scores(context)[name])
             job.model.train()
             del trained["since"]
         if len(scores) == FIVE_MINUTES // 60:

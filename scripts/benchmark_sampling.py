@@ -19,9 +19,9 @@ from hydra import compose, initialize_config_dir
 from hydra.utils import instantiate
 
 from genexp.data.spec import DataSpec, Field
-from genexp.models.pixels import PixelModel
-from genexp.models.stepwise import draw_class, tensor_cores
-from genexp.models.wavenet import WaveNet
+from genexp.models.autoregressive.pixels import PixelModel
+from genexp.models.autoregressive.sampling import draw_class, tensor_cores
+from genexp.models.autoregressive.wavenet import WaveNet
 
 CONF = Path(__file__).resolve().parents[1] / "conf"
 DIGITS = DataSpec("pictures", {"x": Field("picture", (1, 28, 28))})

@@ -10,7 +10,7 @@ from pathlib import Path
 import torch
 
 import genexp
-from genexp.runs.checkpoint import FORMAT_VERSION
+from genexp.runs.migrations import FORMAT_VERSION
 
 ROOT = Path(__file__).parent.parent
 sys.path.insert(0, str(ROOT))

@@ -6,10 +6,10 @@ import pytest
 import torch
 
 import genexp
-from genexp.models.abilities import Samples, Translates
+from genexp.models.protocols import Samples, Translates
 from genexp.runs.catalogue import built_in_configs
-from genexp.training.module import AlternatingModule
-from genexp.training.trace import Trace, obstacle_between
+from genexp.training.capture_check import Trace, obstacle_between
+from genexp.training.lightning.module import AlternatingModule
 from tests.support import assert_same_training, checkpoint, record, scalars
 
 VARIANTS = [

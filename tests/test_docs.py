@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 import genexp
-from genexp.jobs.composing import argument_parser, composing
+from genexp.config.compose import argument_parser, composing
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.jobs.comparison import by_data, compare
-    from genexp.jobs.ranking import print_ranking, save_ranking, to_json
+    from genexp.sweeps.compare import by_data, compare
+    from genexp.sweeps.tables import print_ranking, save_ranking, to_json
 
     ranking = compare(args.folders, args.score)
     if args.out:

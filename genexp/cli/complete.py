@@ -25,11 +25,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from rich.progress import track
 
-    from genexp.cli.writing import write
-    from genexp.evaluation.completion import endings
-    from genexp.evaluation.inputs import inputs_in
     from genexp.evaluation.media import suffix_of
-    from genexp.models.abilities import Completes
+    from genexp.inference.complete import endings
+    from genexp.inference.inputs import inputs_in
+    from genexp.inference.writing import write
+    from genexp.models.protocols import Completes
 
     model = require(load_model(args), Completes, "complete")
     keep = args.keep if args.keep is not None else 0.5 if args.seconds is None else 1.0

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.jobs.evaluating import evaluate
+    from genexp.evaluating import evaluate
 
     options = {name: getattr(args, name) for name in ("split", "seed", "device", "trust", "out")}
     result = evaluate(args.run, args.overrides, **options)

@@ -42,9 +42,9 @@ def run(args: Namespace) -> None:
 
     import torch
 
-    from genexp.evaluation.exploration import explore
-    from genexp.evaluation.inputs import read_item
-    from genexp.models.abilities import Decodes, Encodes
+    from genexp.inference.explore import explore
+    from genexp.inference.inputs import read_item
+    from genexp.models.protocols import Decodes, Encodes
 
     model = require(load_model(args), Decodes, "explore")
     ends = None

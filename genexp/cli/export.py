@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.runs.export import export
+    from genexp.inference.export import export
 
     if args.out.exists():
         raise UserError(f"{args.out} exists already. Remove it, or choose another --out.")

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from genexp.config.compose import argument_parser, composing
 from genexp.console import log
 from genexp.data.batches import to_batch
 from genexp.data.dataset import Dataset, Table
@@ -17,7 +18,6 @@ from genexp.data.summary import announce, item_rows
 from genexp.errors import UserError
 from genexp.evaluation.media import Media, Sound, show, suffix_of, to_image
 from genexp.files import replacing
-from genexp.jobs.composing import argument_parser, composing
 from genexp.runs.build import build_data
 from genexp.runs.folder import new_folder
 

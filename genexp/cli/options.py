@@ -52,14 +52,14 @@ def require(model: "Model", ability: Any, verb: str) -> Any:
     """Return the model, if it has the ability."""
     if isinstance(model, ability):
         return model
-    from genexp.models import abilities
+    from genexp.models import protocols
 
     commands = {
-        "sample": abilities.Samples,
-        "explore": abilities.Decodes,
-        "translate": abilities.Translates,
-        "complete": abilities.Completes,
-        "score": (abilities.Discriminates, abilities.HasLikelihood),
+        "sample": protocols.Samples,
+        "explore": protocols.Decodes,
+        "translate": protocols.Translates,
+        "complete": protocols.Completes,
+        "score": (protocols.Discriminates, protocols.HasLikelihood),
         "evaluate": object,
     }
     able = ", ".join(name for name, needed in commands.items() if isinstance(model, needed))  # type: ignore[arg-type]

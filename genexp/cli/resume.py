@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.jobs.api import resume
+    from genexp.api import resume
 
     resume(args.run, _device_overrides(args.device) + args.overrides, args.trust, args.jobs)
 

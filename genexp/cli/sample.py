@@ -30,8 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.cli.writing import write_samples
-    from genexp.models.abilities import Samples
+    from genexp.inference.writing import write_samples
+    from genexp.models.protocols import Samples
 
     model = require(load_model(args), Samples, "sample")
     options, condition = drawing_options(args, model.generate), _condition(args.condition)
@@ -43,7 +43,7 @@ def run(args: Namespace) -> None:
 
 
 def _condition(text: str | None) -> str | list[str] | None:
-    from genexp.data.files import read_text
+    from genexp.data.io.files import read_text
 
     if text is None or not os.path.isfile(path := user_path(text)):  # noqa: PTH113 - Path's fails on long text
         return text

@@ -21,9 +21,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.evaluation.inputs import read_items
-    from genexp.evaluation.items import score_item, whole_label
-    from genexp.models.abilities import Discriminates, HasLikelihood
+    from genexp.inference.inputs import read_items
+    from genexp.inference.score import score_item, whole_label
+    from genexp.models.protocols import Discriminates, HasLikelihood
 
     model = require(load_model(args), (Discriminates, HasLikelihood), "score")
     labels = whole_label(model, args.condition)

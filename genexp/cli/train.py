@@ -2,6 +2,6 @@
 
 
 def run_with_hydra(arguments: list[str]) -> None:
-    from genexp.jobs.api import train
+    from genexp.api import train
 
     train(arguments)

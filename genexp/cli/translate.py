@@ -21,10 +21,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from rich.progress import track
 
-    from genexp.cli.writing import FORMATS, OPAQUE, write
-    from genexp.evaluation.inputs import inputs_in
-    from genexp.evaluation.translating import translated
-    from genexp.models.abilities import Translates
+    from genexp.inference.inputs import inputs_in
+    from genexp.inference.translate import translated
+    from genexp.inference.writing import FORMATS, OPAQUE, write
+    from genexp.models.protocols import Translates
 
     model = require(load_model(args), Translates, "translate")
     if args.to not in model.targets:

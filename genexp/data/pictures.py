@@ -13,8 +13,8 @@ import numpy as np
 from annotated_types import Interval
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from genexp.data.depths import in_eight_bits
-from genexp.data.files import File, Unreadable, reading
+from genexp.data.io.bit_depth import in_eight_bits
+from genexp.data.io.files import File, Unreadable, reading
 from genexp.data.spec import Fit
 
 Side = Annotated[int, Interval(ge=1, le=8192)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from genexp.console import log
 from genexp.data.dataset import Dataset, Table
-from genexp.data.listing import describe
+from genexp.data.io.listing import describe
 
 MOST_LISTED = 20
 MOST_VALUES = 12

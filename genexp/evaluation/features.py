@@ -10,11 +10,11 @@ from torch.nn.functional import interpolate
 from genexp.data.batches import to_bytes
 from genexp.data.cache import cached, key_of
 from genexp.errors import UserError
+from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.classifier import classifier_for
-from genexp.evaluation.columns import Columns
+from genexp.evaluation.context import EvalContext
 from genexp.evaluation.settings import Features
-from genexp.evaluation.trial import Trial
-from genexp.networks.pretrained import as_trained, pretrained
+from genexp.networks.frozen import as_trained, pretrained
 
 DINOV2 = "vit_small_patch14_dinov2.lvd142m"
 DINOV2_SIDE = 224
@@ -30,29 +30,29 @@ class Extractor:
 
     def __call__(self, batches: Iterable[Tensor]) -> Tensor:
         """(N, F) features, on the CPU."""
-        found = Columns()
+        found = Accumulator()
         for part in (part for batch in batches for part in batch.split(BATCH_SIZE)):
             found.add(features=self.network(part.to(self.device)).cpu())
         return found["features"]
 
-    def of_real(self, trial: Trial) -> Tensor:
-        """The features of the trial's real items, which are kept on disk: a sweep pays for them once."""
-        limit = trial.settings.samples
+    def of_real(self, context: EvalContext) -> Tensor:
+        """The features of the context's real items, which are kept on disk: a sweep pays for them once."""
+        limit = context.settings.samples
         arrays = cached(
             f"features-{self.name}",
-            (trial.data.fingerprint, key_of(trial.rows(limit))),
-            lambda: {"features": self(batch["x"] for batch in trial.batches(limit)).numpy()},
+            (context.data.fingerprint, key_of(context.rows(limit))),
+            lambda: {"features": self(batch["x"] for batch in context.batches(limit)).numpy()},
             self.version,
         )
         return torch.tensor(arrays["features"])
 
 
-def extractor_for(name: Features, trial: Trial) -> Extractor:
-    device = trial.model.device
+def extractor_for(name: Features, context: EvalContext) -> Extractor:
+    device = context.model.device
     if name == "classifier":
-        classifier = classifier_for(trial.data, device=device)
+        classifier = classifier_for(context.data, device=device)
         return Extractor(name, classifier.features, key_of(classifier.head.weight.cpu().numpy()), device)
-    if trial.data.spec["x"].kind != "picture":
+    if context.data.spec["x"].kind != "picture":
         raise UserError(
             f"The {name} features need pictures, and this data is not. Set 'evaluation.features=[]'."
         )

@@ -3,9 +3,12 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from genexp.evaluation import autoregressive, generation, latent, measures, sample_scores, translation
+from genexp.evaluation.context import EvalContext, exact
+from genexp.evaluation.figures import samples as generation
 from genexp.evaluation.media import Media
-from genexp.evaluation.trial import Trial, exact
+from genexp.evaluation.metrics import autoregressive, latent, translation
+from genexp.evaluation.metrics import measured as measures
+from genexp.evaluation.metrics import samples as sample_scores
 
 SCORES = (measures.scores, sample_scores.scores, latent.scores, autoregressive.scores, translation.scores)
 FIGURES = (generation.figures, latent.figures, autoregressive.figures, translation.figures)
@@ -13,17 +16,19 @@ FIGURES = (generation.figures, latent.figures, autoregressive.figures, translati
 T = TypeVar("T")
 
 
-def scores(trial: Trial) -> dict[str, float]:
-    return _gathered(SCORES, trial)
+def scores(context: EvalContext) -> dict[str, float]:
+    return _gathered(SCORES, context)
 
 
-def figures(trial: Trial) -> dict[str, Media]:
-    return _gathered(FIGURES, trial)
+def figures(context: EvalContext) -> dict[str, Media]:
+    return _gathered(FIGURES, context)
 
 
-def _gathered(families: Iterable[Callable[[Trial], dict[str, T]]], trial: Trial) -> dict[str, T]:
+def _gathered(
+    families: Iterable[Callable[[EvalContext], dict[str, T]]], context: EvalContext
+) -> dict[str, T]:
     found: dict[str, T] = {}
     for family in families:
-        with exact(trial.model.device, trial.seed, "evaluation"):
-            found |= family(trial)
+        with exact(context.model.device, context.seed, "evaluation"):
+            found |= family(context)
     return found

@@ -9,14 +9,15 @@ from typing import Any
 from PIL import Image
 
 from genexp.files import replacing
-from genexp.jobs.pages import data_url, figure_files, latest_figures, render
-from genexp.jobs.ranking import figure
 from genexp.lectures.runner import Plan
 from genexp.lectures.verdict import Result
 from genexp.runs.folder import RunFolder, write_record
 from genexp.runs.goals import sign_of
+from genexp.sweeps.pages import data_url, figure_files, latest_figures, render
+from genexp.sweeps.tables import figure
 
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 350, 2500
+TEMPLATE = Path(__file__).with_name("lecture.html")
 
 
 def write_report(plan: Plan, results: list[Result], commands: dict[str, str]) -> Path:
@@ -26,7 +27,7 @@ def write_report(plan: Plan, results: list[Result], commands: dict[str, str]) ->
     write_record(plan.out / "report.json", {"seeds": plan.seeds, "claims": records})
     sections = [_section(plan, result) | {"command": commands[result.claim.name]} for result in results]
     with replacing(plan.out / "report.html") as file:
-        file.write(render("lecture.html", sections=sections, seeds=plan.seeds).encode())
+        file.write(render(TEMPLATE, sections=sections, seeds=plan.seeds).encode())
     return plan.out / "report.html"
 
 

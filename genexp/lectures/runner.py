@@ -6,14 +6,14 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
+from genexp.config.compose import argument_parser, composing
+from genexp.config.overrides import refuse_code_in
 from genexp.errors import UserError
-from genexp.jobs.composing import argument_parser, composing
-from genexp.jobs.overrides import refuse_code_in
-from genexp.jobs.pool import Pool
-from genexp.jobs.sweep_job import finish_job
 from genexp.lectures.claim import Claim
 from genexp.runs.folder import RunFolder, locked
-from genexp.runs.targets import Config
+from genexp.runs.instantiate import Config
+from genexp.sweeps.job import finish_job
+from genexp.sweeps.pool import Pool
 
 TEST_SCORES = "test.json"
 
@@ -75,8 +75,8 @@ def _unfinished(plan: Plan, claim: Claim, arm: str) -> list[partial[str]]:
 
 
 def _train_and_test(folder: RunFolder, config: Config, origin: Config, trust: bool) -> str:
-    from genexp.jobs.endings import record_failure
-    from genexp.jobs.evaluating import evaluate
+    from genexp.evaluating import evaluate
+    from genexp.launch.failures import record_failure
 
     finish_job(folder, config, origin, [], trust)
     if folder.read("metrics.json")["status"] == "finished":

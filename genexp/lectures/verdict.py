@@ -6,10 +6,10 @@ from statistics import fmean
 from sys import float_info
 from typing import Literal
 
-from genexp.jobs.comparison import is_within_spread
 from genexp.lectures.claim import Claim, Test
 from genexp.lectures.runner import TEST_SCORES, Plan
 from genexp.runs.goals import sign_of
+from genexp.sweeps.compare import is_within_spread
 
 Verdict = Literal["holds", "does not hold", "unclear"]
 

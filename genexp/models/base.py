@@ -58,7 +58,7 @@ class Model(nn.Module):
 
     forms: ClassVar[tuple[Form, ...]] = ("pictures", "points")  # the data that it can learn from
     needs_labels: ClassVar[bool] = False
-    is_heavy: ClassVar[bool] = False  # whether even its small networks compute enough to gain from bf16
+    prefers_bf16: ClassVar[bool] = False  # whether even its small networks compute enough to gain from bf16
 
     def __init__(self, spec: DataSpec) -> None:
         super().__init__()
@@ -68,7 +68,7 @@ class Model(nn.Module):
         """One iteration, in order."""
         raise NotImplementedError
 
-    def initialise(self, data: Dataset) -> None:
+    def init_from_data(self, data: Dataset) -> None:
         """Set any weights that start from the training split. Runs once, on the CPU, before step 1."""
 
     def checked(self, x: Tensor) -> Tensor:

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
-from genexp.models.abilities import Samples
 from genexp.models.base import Step, Terms, Update
-from genexp.models.starting import some_items
-from genexp.networks.family import Network
+from genexp.models.data_init import some_items
+from genexp.models.protocols import Samples
+from genexp.networks.backbones.base import Network
 
 MARGIN = 1.25  # the search's box for points, relative to the training data's
 
@@ -64,7 +64,7 @@ class Energy(Samples):
         self.register_buffer("half_width", torch.ones(()))
         self.register_buffer("finds", self.uniform(buffer_size), persistent=False)
 
-    def initialise(self, data: Dataset) -> None:
+    def init_from_data(self, data: Dataset) -> None:
         if self.spec["x"].kind == "points":
             low, high = some_items(data).aminmax()
             self.centre.copy_((low + high) / 2)

@@ -7,7 +7,7 @@ from typing import Literal
 from torch import Tensor, nn
 
 from genexp.errors import UserError
-from genexp.networks.family import Shape
+from genexp.networks.backbones.base import Shape
 
 Activation = Literal["relu", "leaky_relu", "silu", "tanh"]
 Norm = Literal["none", "batch", "layer"]

@@ -77,7 +77,7 @@ class Enlarge(nn.ConvTranspose2d):
         super().__init__(inputs, outputs, kernel, stride=2, padding=1, output_padding=kernel % 2, bias=bias)
 
 
-class Squash(nn.Module):
+class LeakyTanh(nn.Module):
     """tanh, with a slight slope left in training. Under plain tanh, the gradient of a generator of mostly
     black pictures can vanish for good, and leave it all black."""
 

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import torch
 from torch import Tensor, nn
 
-from genexp.networks.causal import WindowConv, push, smooth_table
+from genexp.networks.autoregressive.causal import WindowConv, push, smooth_table
 
 PictureShape = tuple[int, int, int]  # height, width, and input features
 

@@ -2,18 +2,18 @@
 
 from typing import TYPE_CHECKING
 
-from genexp.data.checking import check
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec, Form
+from genexp.data.validation import check
 from genexp.errors import UserError
 from genexp.runs.catalogue import built_in_configs
-from genexp.runs.targets import Config, instantiate, locate
+from genexp.runs.instantiate import Config, instantiate, locate
 
 if TYPE_CHECKING:
     from genexp.models.base import Model
 
 # Keys of `data` that say how batches are drawn, not what the data is.
-FEED_KEYS = ("batch_size", "flip", "jitter", "on_device")
+LOADER_KEYS = ("batch_size", "flip", "jitter", "on_device")
 
 FORMS: dict[Form, str] = {
     "pictures": "pictures (such as data=digits, mnist, folder or palette)",
@@ -25,7 +25,7 @@ FORMS: dict[Form, str] = {
 
 
 def source_of(config: Config) -> Config:
-    return {name: value for name, value in config["data"].items() if name not in FEED_KEYS}
+    return {name: value for name, value in config["data"].items() if name not in LOADER_KEYS}
 
 
 def build_data(config: Config) -> Dataset:

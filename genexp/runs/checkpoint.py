@@ -10,10 +10,10 @@ from torch import Tensor
 
 from genexp.errors import UserError
 from genexp.runs.folder import SWEEP_FILE, RunFolder, quoted
-from genexp.runs.targets import Config, admit
+from genexp.runs.instantiate import Config, admit
+from genexp.runs.migrations import FORMAT_VERSION, upgrade_checkpoint
 
 FORMAT = "genexp"
-FORMAT_VERSION = 1
 
 
 @dataclass
@@ -76,12 +76,8 @@ def _read(path: Path) -> Checkpoint:
         ) from None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise UserError(f"{path} is a PyTorch file, but not a genexp checkpoint.")
-    if (version := content.get("format_version")) != FORMAT_VERSION:
-        raise UserError(
-            f"{path} has format version {version}, and this genexp reads version {FORMAT_VERSION}. "
-            "A newer genexp wrote it: upgrade."
-        )
     names = [field.name for field in fields(Checkpoint)]
     if missing := [name for name in names if name not in content]:
         raise UserError(f"{path} is damaged: it lacks {', '.join(missing)}.")
+    upgrade_checkpoint(content, path)
     return Checkpoint(**{name: content[name] for name in names})

@@ -10,14 +10,14 @@ import torch
 from genexp.data.dataset import Dataset
 from genexp.errors import UserError, suggest
 from genexp.evaluation import report
-from genexp.evaluation.trial import Trial
+from genexp.evaluation.context import EvalContext
 from genexp.models.base import Model
 from genexp.runs.build import build_data, build_model, source_of
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, weights_in
+from genexp.runs.instantiate import Config, with_absolute_paths
 from genexp.runs.loading import put_weights
-from genexp.runs.targets import Config, with_absolute_paths
 from genexp.seeding import seeded
-from genexp.training.optimiser import parameters_by_update
+from genexp.training.optimisers import parameters_by_update
 from genexp.training.settings import Settings
 
 FEWEST_VALIDATION_ITEMS = 2
@@ -57,14 +57,14 @@ def prepare(config: Config, origin: dict[str, Any], resumed: Checkpoint | None =
         put_weights(model, weights_in(source), f"init_from={source}")
     else:
         with seeded(torch.device("cpu"), settings.seed, "initialise"):
-            model.initialise(data)
+            model.init_from_data(data)
     versions = {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
     origin = origin | {"fingerprint": data.fingerprint, "versions": versions}
     job = Job(config, settings, data, model, origin, resumed)
     if "evaluation.score" in origin["overridden"] and job.can_score:
         # Only scoring tells which scores there are. Better a moment now than a refusal after an hour.
         brief = settings.evaluation.model_copy(update={"samples": 16})
-        require_score(brief.score, report.scores(Trial(model.eval(), data, "val", brief)))
+        require_score(brief.score, report.scores(EvalContext(model.eval(), data, "val", brief)))
     return job
 
 

@@ -17,9 +17,9 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from genexp.evaluation.settings import EvaluationSettings
-from genexp.runs.build import FEED_KEYS
-from genexp.runs.checking import checked_section, checked_value, missing_value
-from genexp.runs.targets import Config, leaves
+from genexp.runs.build import LOADER_KEYS
+from genexp.runs.instantiate import Config, leaves
+from genexp.runs.validation import checked_section, checked_value, missing_value
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 VALIDATIONS_PER_RUN = 5
@@ -96,7 +96,7 @@ class TrainerSettings(BaseModel):
         return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
-class FeedSettings(BaseModel):
+class LoaderSettings(BaseModel):
     batch_size: PositiveInt
     flip: bool
     jitter: Annotated[float, Field(ge=1, le=2)]
@@ -106,7 +106,7 @@ class FeedSettings(BaseModel):
 @dataclass(frozen=True)
 class Settings:
     seed: int
-    feed: FeedSettings
+    feed: LoaderSettings
     module: ModuleSettings
     trainer: TrainerSettings
     evaluation: EvaluationSettings
@@ -117,7 +117,7 @@ class Settings:
             raise missing_value(key)
         return cls(
             checked_value(config["seed"], int, "seed"),
-            checked_section(FeedSettings, {name: config["data"][name] for name in FEED_KEYS}, "data"),
+            checked_section(LoaderSettings, {name: config["data"][name] for name in LOADER_KEYS}, "data"),
             checked_section(ModuleSettings, config["module"], "module"),
             checked_section(TrainerSettings, config["trainer"], "trainer"),
             checked_section(EvaluationSettings, config["evaluation"], "evaluation"),

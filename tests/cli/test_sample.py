@@ -5,8 +5,8 @@ import torch
 from PIL import Image
 
 import genexp
-from genexp.cli import writing
 from genexp.data.batches import to_bytes
+from genexp.inference import writing
 from tests.support import QUICK
 
 TINY = ["trainer.max_steps=2", "data.batch_size=4", "trainer.limit_val_batches=0"]

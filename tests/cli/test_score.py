@@ -8,7 +8,7 @@ from PIL import Image
 
 import genexp
 from genexp.data import digits
-from genexp.evaluation.inputs import read_item
+from genexp.inference.inputs import read_item
 from genexp.models import Vae
 
 QUICK = ("trainer.max_steps=2", "trainer.limit_val_batches=0")

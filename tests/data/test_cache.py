@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from genexp.data import decoding, folder
+from genexp.data import folder
 from genexp.data.cache import cached
+from genexp.data.io import decoding
 from genexp.errors import UserError
 
 pytestmark = pytest.mark.usefixtures("own_cache")

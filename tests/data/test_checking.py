@@ -3,7 +3,7 @@ import pytest
 
 from genexp import UserError
 from genexp.data import Dataset, DataSpec, Field, Table
-from genexp.data.checking import check
+from genexp.data.validation import check
 
 PICTURES = np.zeros((3, 1, 4, 4), "uint8")
 SPLITS = dict(zip(("train", "val", "test"), np.arange(3)[:, None], strict=True))

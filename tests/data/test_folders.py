@@ -101,7 +101,7 @@ def test_a_file_added_to_a_zip_again_counts_once(draw, tmp_path):
 def test_an_oversized_or_cut_zip_is_refused(tmp_path, monkeypatch):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.png", bytes(2000))
-    monkeypatch.setattr("genexp.data.files.LARGEST_ARCHIVE", 1000)
+    monkeypatch.setattr("genexp.data.io.files.LARGEST_ARCHIVE", 1000)
     with pytest.raises(UserError, match="the limit is"):
         folder(tmp_path / "a.zip")
     (tmp_path / "a.zip").write_bytes((tmp_path / "a.zip").read_bytes()[:40])

@@ -4,7 +4,7 @@ import torch
 
 from genexp.data import folder, paired, palette
 from genexp.data.batches import to_model_range
-from genexp.data.palettes import nearest_colour
+from genexp.data.quantise import nearest_colour
 from genexp.errors import UserError
 
 COLOURS = "255 255 255\n0 0 0\n254 255 255\n9 80 7\n"

@@ -8,7 +8,7 @@ import png
 import pytest
 from PIL import Image, ImageCms
 
-from genexp.data.files import Unreadable
+from genexp.data.io.files import Unreadable
 from genexp.data.pictures import own_size, read_picture
 
 RAMP = np.tile(np.linspace(0, 1, 16), (4, 1))

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from genexp.data import audio, sound, tones
-from genexp.data.sound import read_sound
+from genexp.data import audio, tones
+from genexp.data.io import audio as sound
+from genexp.data.io.audio import read_sound
 
 
 def sine(rate, hertz=440):

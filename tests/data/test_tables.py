@@ -106,7 +106,7 @@ def test_vocabularies_come_from_the_training_split(read):
         ("cat\ndog\ncat\ndog", "No row of"),
         ("1,\n2,", "no labels"),
         ("1,café".encode("cp1252"), "CSV UTF-8"),
-        ("1,2,x\n2,10,x\n10,11,y\n11,1,y", "Columns 1 and 2"),
+        ("1,2,x\n2,10,x\n10,11,y\n11,1,y", "Accumulator 1 and 2"),
     ],
 )
 def test_an_unusable_table_is_refused(read, text, message):

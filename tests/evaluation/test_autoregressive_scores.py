@@ -7,12 +7,12 @@ import torch
 
 from genexp.data.dataset import Dataset, Table
 from genexp.data.spec import DataSpec, Field
-from genexp.evaluation import autoregressive
+from genexp.evaluation.context import EvalContext
 from genexp.evaluation.media import Sound
+from genexp.evaluation.metrics import autoregressive
 from genexp.evaluation.settings import EvaluationSettings
-from genexp.evaluation.trial import Trial
 from genexp.models import Model, PixelModel, WaveNet
-from genexp.models.wavenet import from_mu_law
+from genexp.models.autoregressive.wavenet import from_mu_law
 from genexp.networks import RowLstm
 
 
@@ -21,7 +21,7 @@ def trial_of(make, spec, arrays, held_out):
     rows = np.arange(len(arrays["x"]))
     splits = {"train": rows[:-held_out], "val": rows[-held_out:], "test": rows[:0]}
     settings = EvaluationSettings(score="bits_per_pixel", samples=64)
-    return Trial(make(spec).eval(), Dataset(spec, [Table(arrays, splits)], ""), "val", settings)
+    return EvalContext(make(spec).eval(), Dataset(spec, [Table(arrays, splits)], ""), "val", settings)
 
 
 def pictures():
@@ -43,9 +43,9 @@ def sounds():
 
 @torch.no_grad()
 def test_picture_scores_are_one_likelihood_in_several_units_beside_the_training_frequencies():
-    trial = pictures()
-    scores = autoregressive.scores(trial)
-    nats = -trial.model.log_likelihood(trial.take(10)["x"]).mean().item()
+    context = pictures()
+    scores = autoregressive.scores(context)
+    nats = -context.model.log_likelihood(context.take(10)["x"]).mean().item()
     assert scores == pytest.approx(
         {
             "log_likelihood": -nats,
@@ -59,10 +59,10 @@ def test_picture_scores_are_one_likelihood_in_several_units_beside_the_training_
 
 @torch.no_grad()
 def test_sound_scores_weigh_each_real_sample_once_and_the_baselines_find_the_entropy():
-    trial = sounds()
-    scores, batch = autoregressive.scores(trial), trial.take(40)
+    context = sounds()
+    scores, batch = autoregressive.scores(context), context.take(40)
     clips = [x[None, :, :length] for x, length in zip(batch["x"], batch["length"], strict=True)]
-    nats = -sum(trial.model.log_likelihood(clip).item() for clip in clips)
+    nats = -sum(context.model.log_likelihood(clip).item() for clip in clips)
     assert scores["nats_per_sample"] == pytest.approx(nats / (20 * 356))
     assert scores["frequency_bits_per_sample"] == pytest.approx(2, abs=0.02)
     assert scores["markov_bits_per_sample"] == pytest.approx(1, abs=0.02)
@@ -78,6 +78,6 @@ def test_figures_show_completions():
 
 
 def test_other_models_get_nothing():
-    trial = pictures()
-    trial.model = Model(trial.data.spec)
-    assert autoregressive.scores(trial) == autoregressive.figures(trial) == {}
+    context = pictures()
+    context.model = Model(context.data.spec)
+    assert autoregressive.scores(context) == autoregressive.figures(context) == {}

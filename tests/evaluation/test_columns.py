@@ -1,10 +1,10 @@
 import torch
 
-from genexp.evaluation.columns import Columns
+from genexp.evaluation.accumulator import Accumulator
 
 
 def test_rows_are_kept_in_order_and_seldom_moved():
-    columns, places = Columns(), set()
+    columns, places = Accumulator(), set()
     numbers = torch.arange(3000.0).view(-1, 3)
     for rows in (numbers[:0], *numbers.split(7)):
         columns.add(whole=rows, first=rows[:, 0])

@@ -7,8 +7,8 @@ from sklearn.metrics.pairwise import polynomial_kernel
 
 from genexp.data import grid
 from genexp.evaluation import distances
-from genexp.evaluation.modes import mode_scores
-from genexp.evaluation.swd import Descriptors, sliced_wasserstein
+from genexp.evaluation.metrics.modes import mode_scores
+from genexp.evaluation.metrics.swd import Descriptors, sliced_wasserstein
 
 
 @pytest.fixture

@@ -10,9 +10,12 @@ from torch.nn.functional import avg_pool2d
 from genexp.data import Dataset, DataSpec, Table, digits, ring
 from genexp.data.batches import to_batch
 from genexp.errors import UserError
-from genexp.evaluation import classifier, features, generation, neighbours, sample_scores
+from genexp.evaluation import classifier, features
+from genexp.evaluation.context import EvalContext
+from genexp.evaluation.figures import samples as generation
+from genexp.evaluation.metrics import neighbours
+from genexp.evaluation.metrics import samples as sample_scores
 from genexp.evaluation.settings import EvaluationSettings
-from genexp.evaluation.trial import Trial
 from genexp.losses import Hinge
 from genexp.models import Gan, Samples
 from genexp.networks import Mlp
@@ -47,15 +50,15 @@ def items(data, split):
 
 
 def trial_of(model, data, thorough=False, **settings):
-    return Trial(
+    return EvalContext(
         model, data, "val", EvaluationSettings(**{"score": "swd", "samples": 500} | settings), thorough
     )
 
 
 @torch.no_grad()
 def scores_of(data, batch, thorough=False, **options):
-    trial = trial_of(Replay(data.spec, batch, **options), data, thorough, features=["classifier"])
-    return sample_scores.scores(trial)
+    context = trial_of(Replay(data.spec, batch, **options), data, thorough, features=["classifier"])
+    return sample_scores.scores(context)
 
 
 @pytest.fixture(scope="module")
@@ -94,18 +97,18 @@ def test_condition_match_is_high_only_for_the_right_class(data, clean):
 def test_copies_are_told_from_new_pictures(data, clean):
     assert clean["neighbour_ratio"] < 0.01
     assert scores_of(data, items(data, "test"), thorough=True)["neighbour_ratio"] == pytest.approx(1, abs=0.1)
-    trial = trial_of(Replay(data.spec, items(data, "train")), data, thorough=True)
-    sheet = generation.figures(trial)["neighbours"]
+    context = trial_of(Replay(data.spec, items(data, "train")), data, thorough=True)
+    sheet = generation.figures(context)["neighbours"]
     assert sheet.crop((0, 0, 18, sheet.height)).tobytes() == sheet.crop((18, 0, 36, sheet.height)).tobytes()
 
 
 def test_the_classifier_and_real_features_are_computed_once(data, clean, monkeypatch):
     monkeypatch.setattr(classifier, "trained_classifier", None)
-    trial = trial_of(Replay(data.spec, items(data, "train")), data)
-    extractor = features.extractor_for("classifier", trial)
-    expected = extractor([trial.take(500)["x"]])
-    monkeypatch.setattr(trial, "batches", None)
-    torch.testing.assert_close(extractor.of_real(trial), expected)
+    context = trial_of(Replay(data.spec, items(data, "train")), data)
+    extractor = features.extractor_for("classifier", context)
+    expected = extractor([context.take(500)["x"]])
+    monkeypatch.setattr(context, "batches", None)
+    torch.testing.assert_close(extractor.of_real(context), expected)
 
 
 def test_a_score_brings_the_features_that_it_needs_and_no_others(data, clean):
@@ -140,16 +143,16 @@ def test_only_inceptions_distance_is_called_fid(data, monkeypatch):
             assert x.dtype == torch.uint8 and x.shape[1] == 3
             return (x.float().mean((1, 2)),)
 
-    trial = trial_of(Replay(data.spec, items(data, "train")), data, score="fid", samples=50)
+    context = trial_of(Replay(data.spec, items(data, "train")), data, score="fid", samples=50)
     monkeypatch.setattr(inception, "FeatureExtractorInceptionV3", StandIn)
-    assert set(sample_scores.scores(trial)) == {
+    assert set(sample_scores.scores(context)) == {
         "swd",
         "fid",
         "kid_inception",
         "precision_inception",
         "recall_inception",
     }
-    assert trial.counts["generated"] == trial.counts["real"] == 50
+    assert context.counts["generated"] == context.counts["real"] == 50
 
 
 def test_missing_inception_weights_say_what_to_put_where(data, monkeypatch):
@@ -206,8 +209,8 @@ def test_samples_that_are_not_finite_get_scores_that_are_not(data, clean):
 @torch.no_grad()
 def test_points_get_mode_scores_and_a_landscape():
     points = ring(count=1000)
-    trial = trial_of(Gan(points.spec, Mlp([8], [8]), Hinge()), points, score="elbo")
-    assert set(sample_scores.scores(trial)) == {
+    context = trial_of(Gan(points.spec, Mlp([8], [8]), Hinge()), points, score="elbo")
+    assert set(sample_scores.scores(context)) == {
         "swd",
         "chamfer",
         "modes",
@@ -215,5 +218,5 @@ def test_points_get_mode_scores_and_a_landscape():
         "spread",
         "mode_distance",
     }
-    figures = generation.figures(trial)
+    figures = generation.figures(context)
     assert figures["landscape"].tobytes() != figures["samples"].tobytes()

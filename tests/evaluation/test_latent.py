@@ -4,9 +4,10 @@ from torch import nn
 from torch.testing import assert_close
 
 from genexp.data import digits, ring
-from genexp.evaluation import latent, walks
+from genexp.evaluation import traversals
+from genexp.evaluation.context import EvalContext
+from genexp.evaluation.metrics import latent
 from genexp.evaluation.settings import EvaluationSettings
-from genexp.evaluation.trial import Trial
 from genexp.models import Autoencoder, GaussianMixture, Vae
 from genexp.networks import Mlp
 
@@ -18,8 +19,10 @@ def _as_in_evaluation():
         yield
 
 
-def trial(model, data, thorough=False, score="elbo", **settings):
-    return Trial(model.eval(), data, "val", EvaluationSettings(score=score, samples=50, **settings), thorough)
+def context(model, data, thorough=False, score="elbo", **settings):
+    return EvalContext(
+        model.eval(), data, "val", EvaluationSettings(score=score, samples=50, **settings), thorough
+    )
 
 
 def copier(data):
@@ -34,8 +37,8 @@ def copier(data):
 
 def test_unused_dimensions_are_neither_active_nor_swept():
     data = ring(count=2000)
-    assert latent.scores(trial(copier(data), data)) == {"squared_error": 0, "active_units": 2}
-    assert walks.strongest_dims(copier(data), torch.randn(2, 4))[:2] == [3, 1]
+    assert latent.scores(context(copier(data), data)) == {"squared_error": 0, "active_units": 2}
+    assert traversals.strongest_dims(copier(data), torch.randn(2, 4))[:2] == [3, 1]
 
 
 @pytest.mark.parametrize(
@@ -44,7 +47,7 @@ def test_unused_dimensions_are_neither_active_nor_swept():
 )
 def test_the_likelihood_is_estimated_when_wanted_and_says_from_how_many_samples(options, samples):
     data = ring(count=2000)
-    asked = trial(copier(data), data, **options)
+    asked = context(copier(data), data, **options)
     assert latent.scores(asked)["gap"] > 0
     assert asked.counts["importance_samples"] == samples
 
@@ -53,24 +56,24 @@ def test_the_likelihood_is_estimated_when_wanted_and_says_from_how_many_samples(
 @pytest.mark.parametrize("kind", [Autoencoder, Vae])
 def test_figures_for_any_code_size(kind, code_size):
     data = digits(size=8)
-    figures = latent.figures(trial(kind(data.spec, Mlp([8], [8]), code_size), data))
+    figures = latent.figures(context(kind(data.spec, Mlp([8], [8]), code_size), data))
     assert figures.keys() == {"codes", "reconstructions", "interpolation", "sweep"}
     assert figures["sweep"].size == (122, 122 if code_size > 1 else 12)
 
 
 def test_a_model_without_a_code_gets_nothing():
     data = ring(count=2000)
-    asked = trial(GaussianMixture(data.spec), data)
+    asked = context(GaussianMixture(data.spec), data)
     assert latent.scores(asked) == latent.figures(asked) == {}
 
 
 def test_an_interpolation_joins_its_ends_without_shrinking():
     starts, ends = 10 * nn.functional.normalize(torch.randn(2, 3, 100), dim=2)
-    path = walks.between(starts, ends, 5)
+    path = traversals.between(starts, ends, 5)
     assert_close((path[:, 0], path[:, -1]), (starts, ends))
     assert_close(path.norm(dim=2), torch.full((3, 5), 10.0))
 
 
 def test_a_sweep_moves_two_dimensions_and_fixes_the_rest():
-    codes = walks.plane(torch.tensor([7.0, 8.0, 9.0]), [2, 0], 2)
+    codes = traversals.plane(torch.tensor([7.0, 8.0, 9.0]), [2, 0], 2)
     assert codes.tolist() == [[[2, 8, -2], [2, 8, 2]], [[-2, 8, -2], [-2, 8, 2]]]

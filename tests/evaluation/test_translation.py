@@ -7,9 +7,9 @@ import torch
 from torch import nn
 
 from genexp.data import digit_domains, digit_pairs
-from genexp.evaluation import translation
+from genexp.evaluation.context import EvalContext
+from genexp.evaluation.metrics import translation
 from genexp.evaluation.settings import EvaluationSettings
-from genexp.evaluation.trial import Trial
 from genexp.models import Model
 
 
@@ -22,9 +22,9 @@ class Known(Model):
         return self.function(x)
 
 
-def trial(data, function, targets=("a", "b"), **settings):
+def context(data, function, targets=("a", "b"), **settings):
     settings = EvaluationSettings(score="translation_error", **settings)
-    return Trial(Known(data.spec, function, targets), data, "val", settings)
+    return EvalContext(Known(data.spec, function, targets), data, "val", settings)
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def domains():
 
 def test_the_right_translation_beats_one_that_forgets_the_input_and_one_that_does_nothing(domains):
     right, forgetful, idle = (
-        translation.scores(trial(domains, function))
+        translation.scores(context(domains, function))
         for function in (torch.neg, lambda x: -x.roll(1, 0), torch.clone)
     )
     assert right["cycle_error"] == idle["cycle_error"] == 0
@@ -48,7 +48,7 @@ def test_the_score_that_picks_the_best_checkpoint_uses_no_labels(domains):
     fields = {name: domains.spec[name] for name in "ab"}
     unlabelled = replace(domains, spec=replace(domains.spec, fields=fields))
     with_labels, without = (
-        translation.scores(trial(data, lambda x: -x / 2)) for data in (domains, unlabelled)
+        translation.scores(context(data, lambda x: -x / 2)) for data in (domains, unlabelled)
     )
     assert without["translation_error"] == with_labels["translation_error"]
     assert "class_kept" not in without
@@ -56,14 +56,14 @@ def test_the_score_that_picks_the_best_checkpoint_uses_no_labels(domains):
 
 def test_an_adapted_classifier_is_as_good_as_the_translations_that_taught_it(domains):
     right, forgetful = (
-        translation.scores(trial(domains, function, ("b",), features=["classifier"]))["accuracy_adapted"]
+        translation.scores(context(domains, function, ("b",), features=["classifier"]))["accuracy_adapted"]
         for function in (torch.neg, lambda x: -x.roll(1, 0))
     )
     assert right > 0.9 and forgetful < 0.25
 
 
 def test_pairs_are_scored_against_the_truth():
-    grey = trial(digit_pairs(size=8), torch.zeros_like, ("b",))
+    grey = context(digit_pairs(size=8), torch.zeros_like, ("b",))
     truth, found = grey.take(1000, "b")["b"], translation.scores(grey)
     square_error = (truth * 127.5).square().mean((1, 2, 3))
     assert found["pixel_error"] == pytest.approx(truth.abs().mean().item())
@@ -72,7 +72,7 @@ def test_pairs_are_scored_against_the_truth():
 
 
 def test_figures_show_inputs_translations_and_reconstructions_both_ways(domains):
-    figures = translation.figures(trial(domains, torch.neg))
+    figures = translation.figures(context(domains, torch.neg))
     assert set(figures) == {"a_to_b", "b_to_a"}
     corners = [figures["a_to_b"].getpixel((2, 2 + 16 * row)) for row in range(3)]
     assert corners == [0, 255, 0]

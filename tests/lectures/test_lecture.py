@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from genexp.jobs.composing import argument_parser, composing
+from genexp.config.compose import argument_parser, composing
 from genexp.lectures.claim import Claim, built_in_claims
 from genexp.lectures.verdict import Result, judged
 from genexp.training.settings import Settings

@@ -7,7 +7,7 @@ from torch.testing import assert_close
 
 from genexp.data.spec import Field
 from genexp.errors import UserError
-from genexp.losses.observations import Bernoulli, Categorical, Gaussian, observation_for, softplus
+from genexp.losses.likelihoods import Bernoulli, Categorical, Gaussian, observation_for, softplus
 
 GREY = Field("picture", (1, 2, 2))
 COLOUR = Field("picture", (3, 2, 2))

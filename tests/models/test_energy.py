@@ -5,7 +5,7 @@ from torch import nn
 import genexp
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
-from genexp.evaluation.modes import mode_scores
+from genexp.evaluation.metrics.modes import mode_scores
 from genexp.models import Energy, Step
 from genexp.networks import Mlp
 

@@ -3,8 +3,8 @@ import torch
 
 from genexp.data.dataset import Dataset, Table
 from genexp.data.spec import DataSpec, Field
-from genexp.models.framing import Framing
-from genexp.models.starting import some_items
+from genexp.models.data_init import some_items
+from genexp.models.translation.alignment import Framing
 
 
 def blobs(zoom, slant, shift):

@@ -8,7 +8,7 @@ from genexp import losses
 from genexp.data import DataSpec, Field, ring
 from genexp.data.batches import to_batch
 from genexp.errors import UserError
-from genexp.evaluation.modes import nearest_modes
+from genexp.evaluation.metrics.modes import nearest_modes
 from genexp.models import Adversary, ConditionalGan, Gan, Step, Supervised
 from genexp.networks import Dcgan, Mlp
 
@@ -26,7 +26,7 @@ def step_of(**batch):
 
 
 def trained(model, data, steps, lr=3e-3):
-    model.initialise(data)
+    model.init_from_data(data)
     table = data.tables[0]
     updates = [
         (update, torch.optim.Adam(update.modules[0].parameters(), lr, (0.0, 0.99), fused=True))
@@ -89,7 +89,7 @@ def test_regularisers_work_with_augmentation_under_autocast_and_leave_g_alone(na
 def test_every_objective_learns_a_gaussian_in_the_datas_own_units(objective):
     data = ring(modes=1, radius=500, sigma=20, count=2000)
     model = Gan(data.spec, SMALL, getattr(losses, objective)(), losses.R1R2(1.0), code_size=4)
-    model.initialise(data)
+    model.init_from_data(data)
     assert model.sample(1000, seed=0).std(0).max() < 10
     samples = trained(model, data, 250).sample(1000, seed=0)
     assert samples.mean(0).tolist() == pytest.approx([500, 0], abs=10)

@@ -16,7 +16,7 @@ def points(data, split):
 def started(data, components, observation="gaussian"):
     torch.manual_seed(0)
     model = GaussianMixture(data.spec, components, observation)
-    model.initialise(data)
+    model.init_from_data(data)
     return model
 
 

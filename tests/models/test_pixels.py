@@ -10,7 +10,7 @@ from genexp.data.batches import to_model_range
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.models import PixelModel, Step
-from genexp.models.pixel_outputs import Levels, Palette, Regression
+from genexp.models.autoregressive.pixel_outputs import Levels, Palette, Regression
 from genexp.networks import DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
 
 NETWORKS = {

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from genexp.models.pool import HistoryPool
+from genexp.models.translation.history_pool import HistoryPool
 
 
 def numbered(start, n):

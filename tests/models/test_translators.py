@@ -7,7 +7,9 @@ from torch import nn
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.losses import LeastSquares
-from genexp.models import CycleGan, Pix2Pix, SharedLatent, Step, content, two_domains
+from genexp.models import CycleGan, Pix2Pix, SharedLatent, Step
+from genexp.models.translation import base as two_domains
+from genexp.models.translation import content
 from genexp.networks import PatchDiscriminator, ResidualTranslator
 
 MODELS = [CycleGan, SharedLatent, Pix2Pix]

@@ -6,7 +6,7 @@ import torch
 import genexp
 from genexp.data import digit_domains, digit_pairs
 from genexp.data.batches import to_batch
-from genexp.models.content import ContrastiveEncoder
+from genexp.models.translation.content import ContrastiveEncoder
 
 SMALL = ("data.size=12", "trainer.limit_val_batches=0", "model.generator.width=8", "module.lr=2e-3")
 SHALLOW = ("model.generator.halvings=1", "model.generator.blocks=0", "model.discriminator.width=8")
@@ -35,10 +35,10 @@ def test_pix2pix_follows_its_input(train):
 
 
 def test_the_contrastive_encoder_sees_the_digit_and_not_its_colours(monkeypatch):
-    monkeypatch.setattr("genexp.models.content.STEPS", 80)
+    monkeypatch.setattr("genexp.models.translation.content.STEPS", 80)
     torch.manual_seed(0)
     data, encoder = digit_domains(size=12), ContrastiveEncoder()
-    encoder.initialise(data)
+    encoder.init_from_data(data)
     x = held_out(data, "a")["a"]
     assert encoder.distance(x, -x) < encoder.distance(x, x.roll(125, 0)) / 2
     assert not any(weight.requires_grad for weight in encoder.parameters())

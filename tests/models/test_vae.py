@@ -135,7 +135,7 @@ def test_convolutions_fit_any_picture_under_autocast(field, samples):
 def test_the_decoder_starts_near_the_average_picture():
     data = digits(size=12)
     model = Vae(data.spec, Mlp([8], [8]))
-    model.initialise(data)
+    model.init_from_data(data)
     average = torch.tensor(data.table_of("x").arrays["x"][:]).float().mean(0) / 127.5 - 1
     assert (model.decode(torch.zeros(1, 10)) - average).abs().mean() < 0.05
 

@@ -7,8 +7,8 @@ import torch
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.models import Step, WaveNet
-from genexp.models.wavenet import from_mu_law, mu_law
-from genexp.networks.dilated import DilatedCursor, DilatedStack
+from genexp.models.autoregressive.wavenet import from_mu_law, mu_law
+from genexp.networks.autoregressive.dilated import DilatedCursor, DilatedStack
 
 SPEC = DataSpec(
     "sound",
@@ -91,7 +91,7 @@ def test_scoring_in_pieces_changes_nothing(monkeypatch):
     model = build().double()
     symbols = model.symbols(torch.rand(2, 1, 50))
     whole = model.nats(symbols)
-    monkeypatch.setattr("genexp.models.wavenet.SAMPLES_PER_PASS", 11)
+    monkeypatch.setattr("genexp.models.autoregressive.wavenet.SAMPLES_PER_PASS", 11)
     torch.testing.assert_close(model.nats(symbols), whole, rtol=0, atol=1e-12)
 
 

@@ -4,7 +4,7 @@ import torch
 from genexp.errors import UserError
 from genexp.networks import Dcgan, Mlp, Resnet
 from genexp.networks.embedding import LabelEmbedding
-from genexp.networks.pretrained import as_trained, pretrained
+from genexp.networks.frozen import as_trained, pretrained
 
 SHAPES = [(1, 28, 28), (3, 20, 20), (4, 40, 40), (3, 64, 64), (3, 21, 50), (1, 5, 33), (3, 1, 1)]
 

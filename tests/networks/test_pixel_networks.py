@@ -5,8 +5,8 @@ import torch
 import torch.nn.functional as F
 
 from genexp.networks import DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
-from genexp.networks.causal import gate
-from genexp.networks.lstm_cell import lstm_cell
+from genexp.networks.autoregressive.causal import gate
+from genexp.networks.autoregressive.lstm_cell import lstm_cell
 
 NETWORKS = {
     "plain_lstm": partial(PlainLstm, hidden=6, layers=2),

@@ -4,17 +4,18 @@ import pytest
 import torch
 from torch import nn
 
-from genexp.networks import ResidualTranslator, UNet, tiling
-from genexp.networks.coders import Coders
-from genexp.networks.tiling import tiled
+from genexp.networks import ResidualTranslator, UNet
+from genexp.networks.translation import tiling
+from genexp.networks.translation.shared_encoder_decoder import SharedEncoderDecoder
+from genexp.networks.translation.tiling import tiled
 
 NETWORKS = {
     "residual": lambda: ResidualTranslator(4, blocks=2).translator(3, 3, (32, 32)),
     "shallow": lambda: ResidualTranslator(4, 0, 1, "none", "zeros").translator(3, 1, (32, 32)),
     "unet": lambda: UNet(4).translator(3, 3, (16, 16)),
-    "coders": lambda: Coders(ResidualTranslator(4, blocks=1), {"a": 3, "b": 1}, (8, 8), 2, None).route(
-        "a", "b"
-    ),
+    "coders": lambda: SharedEncoderDecoder(
+        ResidualTranslator(4, blocks=1), {"a": 3, "b": 1}, (8, 8), 2, None
+    ).route("a", "b"),
 }
 
 

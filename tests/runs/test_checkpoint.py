@@ -6,7 +6,7 @@ import torch
 
 import genexp
 from genexp.errors import UserError
-from genexp.runs.targets import admit
+from genexp.runs.instantiate import admit
 from tests.support import CENTRE, QUICK, checkpoint
 
 

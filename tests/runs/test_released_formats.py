@@ -7,7 +7,7 @@ import pytest
 import torch
 
 import genexp
-from genexp.models.abilities import Decodes, Discriminates, Translates
+from genexp.models.protocols import Decodes, Discriminates, Translates
 from genexp.runs.catalogue import built_in_configs
 from tests.support import record
 

@@ -1,7 +1,7 @@
 import pytest
 
-from genexp.training.module import AlternatingModule
-from genexp.training.trace import Trace, obstacle_between
+from genexp.training.capture_check import Trace, obstacle_between
+from genexp.training.lightning.module import AlternatingModule
 from tests.support import CENTRE, assert_same_training, record
 
 OBSTACLES = {

@@ -2,20 +2,23 @@ import numpy as np
 import pytest
 import torch
 
-from genexp.training.feed import augmented
-from genexp.training.order import Order
+from genexp.training.loader import augmented
+from genexp.training.sampler import InfiniteSampler
 
 
 @pytest.mark.parametrize(("count", "per_step", "world_size"), [(10, 3, 2), (3, 8, 1), (64, 4, 4), (1, 2, 2)])
 def test_ranks_together_read_every_row_once_an_epoch(count, per_step, world_size):
-    orders = [Order(count, per_step, rank, world_size, 7) for rank in range(world_size)]
+    orders = [InfiniteSampler(count, per_step, rank, world_size, 7) for rank in range(world_size)]
     stream = np.stack([order.at(range(count)) for order in orders], 1).reshape(-1, count)
     assert (np.sort(stream) == np.arange(count)).all()
     assert count < 4 or (stream[0] != stream[1]).any()
 
 
 def test_a_step_reads_the_same_rows_however_it_is_reached():
-    assert (Order(50, 8, 0, 1, 7).at(range(40))[31:] == Order(50, 8, 0, 1, 7).at(range(31, 40))).all()
+    assert (
+        InfiniteSampler(50, 8, 0, 1, 7).at(range(40))[31:]
+        == InfiniteSampler(50, 8, 0, 1, 7).at(range(31, 40))
+    ).all()
 
 
 def test_half_the_pictures_are_mirrored():

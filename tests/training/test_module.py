@@ -9,9 +9,9 @@ from torch import nn
 import genexp
 from genexp.data import ring
 from genexp.models import Update
-from genexp.training.module import AlternatingModule
-from genexp.training.optimiser import UpdateOptimiser
-from genexp.training.pieces import Pieces
+from genexp.training.chunked_parameters import ChunkedParameters
+from genexp.training.lightning.module import AlternatingModule
+from genexp.training.optimisers import UpdateOptimiser
 from genexp.training.settings import UpdateSettings
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record, scalars
 
@@ -37,7 +37,7 @@ def test_pieces_move_as_whole_parameters_do_across_a_restore(name, device, monke
     torch.manual_seed(0)
     ours, theirs = (nn.Conv2d(20, 30, 3).to(device, memory_format=torch.channels_last) for _ in range(2))
     theirs.load_state_dict(ours.state_dict())
-    assert len(Pieces(list(ours.parameters())).all) > 2
+    assert len(ChunkedParameters(list(ours.parameters())).all) > 2
     settings, state = UpdateSettings(**SETTINGS | {"optimizer": name}), {}
     reference = REFERENCES[name](theirs.parameters())
     for _ in range(3):

@@ -12,8 +12,8 @@ from tensorboard.plugins.hparams import metadata
 
 import genexp
 from genexp.runs.folder import RunFolder
-from genexp.training import recorder
-from genexp.training.board import Board
+from genexp.training.lightning import recorder
+from genexp.training.lightning.tensorboard import Board
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record, scalars
 
 

@@ -1,0 +1,70 @@
+"""Sound files to mono samples."""
+
+from pathlib import Path
+
+import numpy as np
+
+from genexp.data.io.files import File, Unreadable, reading
+
+READABLE = {
+    ".wav",
+    ".wave",
+    ".flac",
+    ".mp3",
+    ".ogg",
+    ".oga",
+    ".opus",
+    ".aif",
+    ".aiff",
+    ".aifc",
+    ".au",
+    ".caf",
+    ".w64",
+}
+NEED_CONVERTING = {".m4a", ".m4b", ".aac", ".wma", ".mp4", ".webm", ".amr"}
+SOUND_SUFFIXES = READABLE | NEED_CONVERTING
+MOST_HOURS = 24
+UNKNOWN_LENGTH = 2**62  # a stream that does not state its length reports more than this
+FRAMES_AT_ONCE = 2**18
+
+
+def read_sound(file: File | Path, rate: int) -> np.ndarray:
+    """float32 (T,) in [-1, 1]: mixed to mono, and resampled to `rate` samples a second."""
+    import soundfile
+    import soxr
+
+    with reading(file) as stream:
+        try:
+            with soundfile.SoundFile(stream) as sound:
+                if MOST_HOURS * 3600 * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
+                    raise Unreadable(file, f"it lasts more than {MOST_HOURS} hours")
+                # Otherwise soundfile seeks after each read, which makes the MP3 decoder drop some sound.
+                sound.seekable = lambda: False
+                resampler = soxr.ResampleStream(sound.samplerate, rate, 1)
+                blocks, last = [], False
+                while not last:
+                    block = sound.read(FRAMES_AT_ONCE, "float32", always_2d=True).mean(1)
+                    last = len(block) == 0
+                    blocks.append(
+                        block if sound.samplerate == rate else resampler.resample_chunk(block, last)
+                    )
+        except soundfile.LibsndfileError as error:
+            if (suffix := Path(file.name).suffix.lower()) in NEED_CONVERTING:
+                hint = f"{suffix[1:].upper()} must be converted first: ffmpeg -i NAME{suffix} NAME.flac"
+                raise Unreadable(file, hint) from None
+            raise Unreadable(file, error.error_string.rstrip(".")) from None
+    wave = np.concatenate(blocks)
+    if not len(wave):
+        raise Unreadable(file, "it holds no sound")
+    if not np.isfinite(wave).all():
+        raise Unreadable(file, "some of its samples are not numbers")
+    # A float file may hold any range. The overshoot of a loud MP3 or of resampling is only clipped.
+    peak = max(wave.max(), -wave.min())
+    return wave / peak if peak > 2 else wave.clip(-1, 1, out=wave)
+
+
+def own_rate(file: File | Path) -> int:
+    import soundfile
+
+    with reading(file) as stream:
+        return soundfile.info(stream).samplerate

@@ -1,0 +1,1 @@
+"""Labels and splits from folders, names and tables."""

@@ -1,0 +1,1 @@
+"""What `data=` chooses from."""

@@ -1,0 +1,103 @@
+"""Which domain a file belongs to, and which file of the other domain is its partner."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+from unicodedata import normalize
+
+from genexp.data.io.decoding import Unit
+from genexp.data.io.files import File
+from genexp.data.io.listing import Listing, list_files
+from genexp.data.labels.layout import SIDE, SPLIT_FOLDER, Route, read_layout, shared_depth
+from genexp.errors import UserError
+
+DOMAIN_FOLDER = re.compile(rf"(?:(?:{SIDE})[_ -]?)?([ab])", re.IGNORECASE)
+
+
+def find_domains(listing: Listing, any_two: bool) -> tuple[Listing, Listing] | None:
+    """The files under folders such as trainA and testA, and those under B; or under `any_two` folders."""
+    routes = [tuple(file.name.split("/")[:-1]) for file in listing.files]
+    letter_of = {route: _letter_of(route) for route in set(routes)}
+    notes = [*listing.notes]
+    if not {"a", "b"} <= set(letter_of.values()):
+        classes = read_layout([file.name for file in listing.files])[1].tolist()
+        names = sorted(set(classes) - {""})
+        if not any_two or len(names) != 2:
+            return None
+        letter_of = {
+            route: dict(zip(names, "ab", strict=True)).get(name, "")
+            for route, name in zip(routes, classes, strict=True)
+        }
+        notes.append(f"Domain a is {names[0]}, and domain b is {names[1]}.")
+    a, b, outside = (
+        [file for file, route in zip(listing.files, routes, strict=True) if letter_of[route] == letter]
+        for letter in ("a", "b", "")
+    )
+    skipped = listing.skipped + [
+        {"name": file.name, "reason": "it is in neither domain's folder"} for file in outside
+    ]
+    return replace(listing, files=a, skipped=skipped, notes=notes), replace(
+        listing, files=b, skipped=[], notes=[]
+    )
+
+
+def list_domain(path: Path) -> Listing:
+    """A folder's pictures, named with the folder, so that messages tell the domains apart."""
+    listing = list_files(path, "picture")
+    listing.files = [file._replace(name=f"{listing.root.name}/{file.name}") for file in listing.files]
+    return listing
+
+
+def pairs_of(a: Listing, b: Listing) -> list[Unit]:
+    """Match files by name. What there is to report goes into `a`."""
+    found: dict[str, tuple[list[File], list[File]]] = defaultdict(lambda: ([], []))
+    for side, listing in enumerate((a, b)):
+        for key, file in zip(_keys(listing), listing.files, strict=True):
+            found[key][side].append(file)
+    a.skipped += b.skipped
+    a.notes += b.notes
+    pairs: list[Unit] = []
+    for left, right in found.values():
+        if len(left) == len(right) == 1:
+            pairs.append((*left, *right))
+        else:
+            reason = (
+                "several files have its name"
+                if left and right
+                else "the other domain has no file of its name"
+            )
+            a.skipped += [{"name": file.name, "reason": reason} for file in left + right]
+    if not pairs:
+        raise UserError(
+            f"No picture in domain a, such as {a.files[0].name}, has the name of one in domain b, such as "
+            f"{b.files[0].name}. Give each pair one name, or use data=unpaired."
+        )
+    return pairs
+
+
+def _keys(listing: Listing) -> list[str]:
+    """What a picture shares with its partner: its path less the suffix and all that names its domain."""
+    names = [file.name for file in listing.files]
+    sides = read_layout(names)[0]
+    routes = [
+        tuple(
+            part
+            for part in name.split("/")[:-1]
+            if not (DOMAIN_FOLDER.fullmatch(part) or SPLIT_FOLDER.fullmatch(part))
+        )
+        for name in names
+    ]
+    stems = [Path(name).stem for name in names]
+    endings = {stem.rpartition("_")[2] if "_" in stem else "" for stem in stems}
+    if len(endings) == 1 and (ending := endings.pop()).isalpha():  # as in 12_A.jpg and 12_mask.png
+        stems = [stem.removesuffix(f"_{ending}") for stem in stems]
+    depth = shared_depth(routes)
+    return [
+        normalize("NFC", "/".join((str(side), *route[depth:], stem))).casefold()
+        for side, route, stem in zip(sides, routes, stems, strict=True)
+    ]
+
+
+def _letter_of(route: Route) -> str:
+    return next((found[1].lower() for found in map(DOMAIN_FOLDER.fullmatch, route) if found), "")

@@ -1,0 +1,41 @@
+"""Mixtures of Gaussians in the plane, whose modes are known."""
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from genexp.data.assembly import Items, assemble, divide
+from genexp.data.dataset import Dataset
+from genexp.data.spec import Field
+from genexp.data.splits import TRAIN
+
+
+def ring(
+    modes: PositiveInt = 8,
+    radius: PositiveFloat = 1.0,
+    sigma: PositiveFloat = 0.01,
+    count: PositiveInt = 100_000,
+) -> Dataset:
+    angles = 2 * np.pi * np.arange(modes) / modes
+    return _mixture(radius * np.stack([np.cos(angles), np.sin(angles)], 1), sigma, count)
+
+
+def grid(
+    side: PositiveInt = 5,
+    spacing: PositiveFloat = 2.0,
+    sigma: PositiveFloat = 0.05,
+    count: PositiveInt = 100_000,
+) -> Dataset:
+    line = spacing * (np.arange(side) - (side - 1) / 2)
+    return _mixture(np.array([(x, y) for x in line for y in line]), sigma, count)
+
+
+def _mixture(centres: np.ndarray, sigma: float, count: int) -> Dataset:
+    """Each point is labelled with its mode."""
+    mode = np.arange(count) % len(centres)
+    noise = np.random.RandomState(0).standard_normal((count, 2))  # a stream that NumPy never changes
+    points = (centres[mode] + sigma * noise).astype(np.float32)
+    names = np.array([str(number) for number in range(len(centres))])
+    items = Items({"x": points}, np.arange(count), np.full(count, TRAIN), {"mode": names[mode]})
+    table, labels = divide(items, held_out=0.1)
+    x = Field("points", (2,), modes=tuple(map(tuple, centres.round(9).tolist())), mode_sigma=sigma)
+    return assemble("points", {"x": x, **labels}, [table], [items])

@@ -1,0 +1,1 @@
+"""Pictures and sounds that show how a model is doing."""

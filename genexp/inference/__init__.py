@@ -1,0 +1,1 @@
+"""Commands on a trained model: files in, files out."""

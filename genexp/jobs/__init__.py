@@ -1,1 +1,0 @@
-"""Composes configs, starts workers, runs and compares sweeps."""

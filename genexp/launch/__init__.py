@@ -1,0 +1,1 @@
+"""One run: the way in for start and resume, DDP workers, and failures."""

@@ -1,0 +1,71 @@
+"""Starts one process per device.
+
+Lightning would start them by running the command line again, which replays a sweep on every rank.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+from lightning_fabric.plugins.environments.lightning import find_free_network_port
+
+from genexp.errors import UserError
+from genexp.runs.folder import RunFolder
+from genexp.stopping import StopRequest
+
+
+def train_on_workers(folder: RunFolder, count: int, stop: StopRequest) -> None:
+    """Return when the ranks have finished or stopped. Raise the error of the first that failed."""
+    shared = os.environ | {
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(find_free_network_port()),
+        "WORLD_SIZE": str(count),
+        "LOCAL_WORLD_SIZE": str(count),
+        "GROUP_RANK": "0",
+        "OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // count)),
+    }
+    with TemporaryDirectory() as scratch:
+        failure = Path(scratch, "failure")
+        command = [
+            sys.executable,
+            "-m",
+            "genexp.launch.ddp_worker",
+            str(folder.path),
+            str(failure),
+            str(os.getpid()),
+        ]
+        # In sessions of their own: a stop reaches them once, from here.
+        ranks = [
+            subprocess.Popen(
+                command, env=shared | {"RANK": str(n), "LOCAL_RANK": str(n)}, start_new_session=True
+            )
+            for n in range(count)
+        ]
+        try:
+            codes = _wait(ranks, stop)
+        finally:
+            for rank in ranks:
+                rank.kill()
+                rank.wait()
+        if failure.exists():
+            raise pickle.loads(failure.read_bytes())
+    if any(codes) and not stop.signum:
+        raise UserError(f"A training process was killed (exit codes {codes}). The system may lack memory.")
+
+
+def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest) -> list[int | None]:
+    told = False
+    while True:
+        codes = [rank.poll() for rank in ranks]
+        if any(codes) or None not in codes:
+            return codes
+        if stop.signum and not told:
+            told = True
+            for rank in ranks:
+                rank.terminate()
+        time.sleep(0.05)

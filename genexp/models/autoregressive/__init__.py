@@ -1,0 +1,1 @@
+"""Models that draw one piece at a time."""

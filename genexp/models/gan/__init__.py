@@ -1,0 +1,1 @@
+"""GANs, and the regression that they are set against."""

@@ -1,0 +1,60 @@
+"""The autoencoder, whose decoder is a generator that learns alone."""
+
+import torch
+import torch.nn.functional as F
+from pydantic import PositiveInt
+from torch import Tensor
+
+from genexp.data.spec import DataSpec
+from genexp.models.base import Step, Terms, Update
+from genexp.models.protocols import Decodes
+from genexp.networks.backbones.base import Network
+
+MOMENTUM = 0.02
+
+
+class Autoencoder(Decodes):
+    """Brings decoder(encoder(x)) close to x: by cross-entropy for pictures, and squared error for points.
+
+    Nothing sets the codes' place or scale, so `encode` and `decode` work in standardised codes. Then
+    z ~ N(0, I) has at least the mean and the spread of real ones.
+    """
+
+    running_mean: Tensor
+    running_var: Tensor
+
+    def __init__(self, spec: DataSpec, network: Network, code_size: PositiveInt = 10) -> None:
+        super().__init__(spec)
+        self.code_size = code_size
+        self.is_picture = spec["x"].kind == "picture"
+        self.encoder = network.encoder(spec["x"].shape, code_size)
+        self.decoder = network.decoder(code_size, spec["x"].shape)
+        self.register_buffer("running_mean", torch.zeros(code_size))
+        self.register_buffer("running_var", torch.ones(code_size))
+
+    def updates(self) -> list[Update]:
+        return [Update("autoencoder", [self], self.loss)]
+
+    def loss(self, step: Step) -> Terms:
+        x = step.batch["x"]
+        code = self.encoder(x)
+        self.track(code.detach().float())
+        output = self.decoder(code)
+        if self.is_picture:
+            return {"reconstruction": F.binary_cross_entropy_with_logits(output, (x + 1) / 2)}
+        return {"reconstruction": F.mse_loss(output, x)}
+
+    def track(self, codes: Tensor) -> None:
+        self.running_mean.lerp_(codes.mean(0), MOMENTUM)
+        self.running_var.lerp_((codes - self.running_mean).square().mean(0), MOMENTUM)
+
+    def encode(self, x: Tensor) -> Tensor:
+        return (self.encoder(self.checked(x)) - self.running_mean) / self.spread
+
+    def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
+        output = self.decoder(self.running_mean + z * self.spread)
+        return 2 * output.sigmoid() - 1 if self.is_picture else output
+
+    @property
+    def spread(self) -> Tensor:
+        return (self.running_var + 1e-12).sqrt()

@@ -1,0 +1,1 @@
+"""Models that turn a picture of one domain into one of another."""

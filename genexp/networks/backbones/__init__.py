@@ -1,0 +1,1 @@
+"""Families that give an encoder and a decoder."""

@@ -1,0 +1,1 @@
+"""Picture-to-picture networks and their discriminators."""

@@ -1,0 +1,7 @@
+"""Format 1 to 2: data."""
+
+from typing import Any
+
+
+def upgrade_config(config: dict[str, Any]) -> None:
+    """In place."""

@@ -1,0 +1,1 @@
+"""Launches sweeps, and compares runs in tables and pages."""

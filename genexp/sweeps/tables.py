@@ -1,0 +1,116 @@
+"""A ranking as a table, as JSON, as CSV and as one self-contained page."""
+
+import csv
+import io
+from pathlib import Path
+from typing import Any
+
+from genexp.files import replacing
+from genexp.sweeps.compare import Group, Ranking, Run
+
+
+def to_json(ranking: Ranking) -> dict[str, Any]:
+    def of_run(run: Run) -> dict[str, Any]:
+        told = {"path": str(run.folder.path), "seed": run.settings["seed"], "status": run.status}
+        return told | {"step": run.step, "score": run.score, "error": run.error}
+
+    def of_group(rank: int, group: Group) -> dict[str, Any]:
+        best = ranking.best_run(group).folder.best
+        return {
+            "rank": rank if group.scores else None,
+            "values": group.values,
+            "mean": group.mean,
+            "spread": group.spread,
+            "seeds": len(group.scores),
+            "best_checkpoint": str(best) if best.exists() else None,
+            "runs": [of_run(run) for run in group.runs],
+        }
+
+    return {
+        "score": ranking.score,
+        "goal": "min" if ranking.sign > 0 else "max",
+        "verdict": ranking.verdict,
+        "groups": [of_group(rank, group) for rank, group in enumerate(ranking.groups, 1)],
+    }
+
+
+def problems(runs: list[Run]) -> list[str]:
+    return [
+        f"{run.folder.path.name}: {run.status} at step {run.step}."
+        if run.error is None
+        else f"{run.folder.path.name}: {run.status}. {run.error}"
+        for run in runs
+        if run.status != "finished"
+    ]
+
+
+def heading(ranking: Ranking) -> str:
+    return (
+        f"{ranking.score} ({'lower' if ranking.sign > 0 else 'higher'} is better)"
+        if ranking.score
+        else "score"
+    )
+
+
+def figure(mean: float | None, spread: float | None) -> str:
+    return "-" if mean is None else f"{mean:.4g}" if spread is None else f"{mean:.4g} ± {spread:.2g}"
+
+
+def print_ranking(ranking: Ranking) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    groups = to_json(ranking)["groups"]
+    names = ["rank", *ranking.groups[0].values, heading(ranking), "seeds"]
+    table = Table(*(Column(name, overflow="fold") for name in names), box=None)
+    for group in groups:
+        values = ("-" if value is None else str(value) for value in group["values"].values())
+        runs = len(group["runs"])
+        seeds = f"{group['seeds']} of {runs}" if ranking.score else str(runs)
+        table.add_row(str(group["rank"] or "-"), *values, figure(group["mean"], group["spread"]), seeds)
+    Console(markup=False, emoji=False, highlight=False).print("", table)
+    print(*problems(ranking.runs), ranking.verdict, sep="\n")
+    if ranking.score:
+        print(f"Best checkpoint: {groups[0]['best_checkpoint']}")
+
+
+def save_ranking(ranking: Ranking, folder: Path) -> None:
+    from genexp.sweeps.pages import TEMPLATES, curves, latest_figures, render
+
+    folder.mkdir(parents=True, exist_ok=True)
+    rows = list(zip(to_json(ranking)["groups"], ranking.groups, strict=True))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    columns = ["mean", "spread", "seeds", "best_checkpoint"]
+    writer.writerow(map(_as_text, ["rank", *ranking.groups[0].values, "score", *columns, "problems"]))
+    for row, group in rows:
+        cells = [row["rank"], *group.values.values(), ranking.score, *(row[name] for name in columns)]
+        writer.writerow(map(_as_text, [*cells, " | ".join(problems(group.runs))]))
+    page = render(
+        TEMPLATES / "ranking.html",
+        ranking=ranking,
+        heading=heading(ranking),
+        problems=problems(ranking.runs),
+        chart=curves({g.label: g.runs for g in ranking.groups}, ranking.score) if ranking.score else None,
+        rows=[
+            row
+            | {
+                "label": group.label,
+                "figure": figure(group.mean, group.spread),
+                "media": latest_figures(ranking.best_run(group).folder, ["samples"], most=1),
+            }
+            for row, group in rows
+        ],
+    )
+    # With a byte-order mark, without which Excel garbles other alphabets.
+    for name, content in (
+        ("summary.csv", text.getvalue().encode("utf-8-sig")),
+        ("summary.html", page.encode()),
+    ):
+        with replacing(folder / name) as file:
+            file.write(content)
+
+
+def _as_text(cell: object) -> object:
+    """Keep a spreadsheet from running a user's text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

@@ -1,0 +1,1 @@
+"""Lightning as the engine's host."""

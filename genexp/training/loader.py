@@ -1,0 +1,135 @@
+"""Training batches, made on the device."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from genexp.data.batches import Batch, to_model_range
+from genexp.data.dataset import Dataset, Table
+from genexp.training.sampler import InfiniteSampler
+from genexp.training.settings import LoaderSettings
+
+STEPS_PER_UPLOAD = 256
+HOST_BYTES = 2**30  # a larger set is left to the system's file cache
+SHARE_OF_GPU = 0.4
+
+
+class OnDevice:
+    """A table's training rows on the device. A batch is an index into them."""
+
+    def __init__(self, table: Table, order: InfiniteSampler, device: torch.device) -> None:
+        self.order, self.steps = order, range(0)
+        self.arrays = {
+            k: torch.from_numpy(v).to(device) for k, v in table.read(table.splits["train"]).items()
+        }
+        self.rows = torch.zeros(order.per_step, dtype=torch.int64, device=device)
+
+    def advance(self, step: int) -> None:
+        if step not in self.steps:
+            self.steps = range(step, step + STEPS_PER_UPLOAD)
+            self.upcoming = torch.from_numpy(self.order.at(self.steps)).to(
+                self.rows.device, non_blocking=True
+            )
+        self.rows.copy_(self.upcoming[step - self.steps.start])
+
+    def read(self) -> Batch:
+        return {name: array.index_select(0, self.rows) for name, array in self.arrays.items()}
+
+
+class Prefetched:
+    """A table that stays in its memory map. A thread reads the next step's rows during this one."""
+
+    def __init__(self, table: Table, order: InfiniteSampler, device: torch.device) -> None:
+        self.table, self.order, self.device = table, order, device
+        self.reader = ThreadPoolExecutor(1)
+        self.pending: dict[int, Future[dict[str, np.ndarray]]] = {}
+        self.staged = {name: torch.tensor(rows, device=device) for name, rows in self._rows_at(0).items()}
+
+    def _rows_at(self, step: int) -> dict[str, np.ndarray]:
+        return self.table.read(self.table.splits["train"][self.order.at(range(step, step + 1))[0]])
+
+    def advance(self, step: int) -> None:
+        arrays = self.pending[step].result() if step in self.pending else self._rows_at(step)
+        self.pending = {step + 1: self.reader.submit(self._rows_at, step + 1)}
+        for name, rows in arrays.items():
+            self.staged[name].copy_(torch.from_numpy(rows), non_blocking=True)
+
+    def read(self) -> Batch:
+        return dict(self.staged)
+
+
+class DeviceLoader:
+    """`advance` is the host's part of a step. `batches` is the device's, and can be captured."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        settings: LoaderSettings,
+        batches_per_step: int,
+        device: torch.device,
+        seed: int,
+        rank: int = 0,
+        world_size: int = 1,
+    ) -> None:
+        self.settings, self.batches_per_step = settings, batches_per_step
+        resident = _fits(data, device) if settings.on_device == "auto" else settings.on_device
+        per_step = settings.batch_size * batches_per_step
+        self.sources = [
+            (OnDevice if resident else Prefetched)(
+                table,
+                InfiniteSampler(len(table.splits["train"]), per_step, rank, world_size, seed, "order", i),
+                device,
+            )
+            for i, table in enumerate(data.tables)
+        ]
+
+    def advance(self, step: int) -> None:
+        for source in self.sources:
+            source.advance(step)
+
+    def batches(self) -> list[Batch]:
+        fields: Batch = {}
+        for source in self.sources:
+            stored = source.read()
+            pictures = {name: to_model_range(v) for name, v in stored.items() if v.dtype == torch.uint8}
+            fields |= stored | augmented(pictures, self.settings.flip, self.settings.jitter)
+        parts = zip(*(field.split(self.settings.batch_size) for field in fields.values()), strict=True)
+        return [dict(zip(fields, part, strict=True)) for part in parts]
+
+
+def augmented(pictures: dict[str, Tensor], flip: bool, jitter: float) -> dict[str, Tensor]:
+    """Mirror and crop at random, the two pictures of a pair alike. The result is channels-last."""
+    if pictures and (flip or jitter > 1):
+        first = next(iter(pictures.values()))
+        draws = torch.rand(len(first), 3, device=first.device) * 2 - 1
+        if jitter > 1:
+            theta = torch.cat(
+                [torch.eye(2, device=first.device).expand(len(first), 2, 2), draws[:, :2, None]], 2
+            )
+            theta[:, :, :2] /= jitter
+            theta[:, :, 2] *= 1 - 1 / jitter
+            pictures = {name: _resampled(x, theta) for name, x in pictures.items()}
+        if flip:
+            mirrored = draws[:, 2, None, None, None] < 0
+            pictures = {name: torch.where(mirrored, x.flip(3), x) for name, x in pictures.items()}
+    return {name: x.contiguous(memory_format=torch.channels_last) for name, x in pictures.items()}
+
+
+def _resampled(x: Tensor, theta: Tensor) -> Tensor:
+    grid = F.affine_grid(theta, list(x.shape), align_corners=False)
+    return F.grid_sample(x, grid, padding_mode="border", align_corners=False)
+
+
+def _fits(data: Dataset, device: torch.device) -> bool:
+    size = sum(
+        row.nbytes * len(table.splits["train"])
+        for table in data.tables
+        for row in table.read(table.splits["train"][:1]).values()
+    )
+    if device.type == "cpu":
+        return size <= HOST_BYTES
+    # It passes through the host's memory on its way.
+    return size <= min(SHARE_OF_GPU * torch.cuda.mem_get_info(device)[0], 4 * HOST_BYTES)
