@@ -11,6 +11,7 @@ from pathlib import Path
 from genexp.data.cache import stamp_of
 from genexp.data.io.audio import SOUND_SUFFIXES
 from genexp.data.io.files import File, open_zip
+from genexp.data.io.outputs import MARKER, output_test
 from genexp.data.pictures import HEIC_SUFFIXES, picture_suffixes
 from genexp.errors import UserError
 
@@ -28,6 +29,7 @@ class Listing:
     files: list[File] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    marked: list[str] = field(default_factory=list)  # the folders that hold output, as prefixes of names
 
 
 def list_files(path: Path, kind: str) -> Listing:
@@ -42,11 +44,12 @@ def list_files(path: Path, kind: str) -> Listing:
         file for file, suffix in zip(listing.files, suffixes, strict=True) if suffix not in foreign
     ]
 
+    _leave_out_output(listing)
     others = Counter(suffix for suffix in suffixes if suffix in foreign)
     counts = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
     if not listing.files:
         found = f"only {counts}" if others else "; ".join(map(describe, listing.skipped[:5])) or "nothing"
-        cure = f"Give the path of a folder or a zip of {kind} files."
+        cure = " ".join([*listing.notes, f"Give the path of a folder or a zip of {kind} files."])
         if others.keys() & CONTAINERS and listing.root.is_dir():
             cure = "To use a .zip, .npy or .npz, give the path of that file itself."
         elif others.keys() & UNOPENED_ARCHIVES:
@@ -55,6 +58,20 @@ def list_files(path: Path, kind: str) -> Listing:
     if others:
         listing.notes.append(f"Ignored what is not a {kind} file in {listing.root}: {counts}.")
     return listing
+
+
+def _leave_out_output(listing: Listing) -> None:
+    for prefix in reversed(listing.marked):
+        is_output = output_test(folder := listing.root / prefix)
+        kept = [
+            file
+            for file in listing.files
+            if not (file.name.startswith(prefix) and is_output(file.name[len(prefix) :]))
+        ]
+        # A folder of nothing but output is read if the user names it.
+        if (kept or prefix) and (count := len(listing.files) - len(kept)):
+            listing.notes.append(f"Ignored {count:,} of the files in {folder}, which genexp wrote.")
+            listing.files = kept
 
 
 def all_files(path: Path, kind: str) -> Listing:
@@ -114,7 +131,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], listing: Listing) ->
     if (real := os.path.realpath(folder)) in above:  # a link back up
         return
     try:
-        entries = [entry for entry in os.scandir(folder) if not _is_junk(entry.name)]
+        entries = list(os.scandir(folder))
     except OSError as error:
         listing.skipped.append({"name": prefix or folder, "reason": str(error.strerror)})
         return
@@ -122,7 +139,9 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], listing: Listing) ->
     if above and any(marks <= names for marks in OWN_OUTPUT):
         listing.notes.append(f"Ignored {folder}, which genexp wrote.")
         return
-    for entry in entries:
+    if MARKER in names:
+        listing.marked.append(prefix)
+    for entry in (entry for entry in entries if not _is_junk(entry.name)):
         try:
             if entry.is_dir():
                 yield from _walk(entry.path, f"{prefix}{entry.name}/", (*above, real), listing)
