@@ -22,7 +22,7 @@ class FlowMatching(Samples):
         return [Update("flow", [self.velocity], self.loss)]
 
     def loss(self, step):
-        x = step.batch["x"].flatten(1)
+        x = self.standardise(step.batch["x"]).flatten(1)
         noise, t = torch.randn_like(x), torch.rand(len(x), 1, device=x.device)
         return {"velocity": (self.velocity(noise.lerp(x, t), t) - (x - noise)).square().mean()}
 
@@ -30,7 +30,7 @@ class FlowMatching(Samples):
         x = torch.randn(n, *self.shape, device=self.device).flatten(1)
         for t in torch.arange(self.steps, device=self.device) / self.steps:
             x = x + self.velocity(x, t.expand(n, 1)) / self.steps
-        return x.unflatten(1, self.shape)
+        return self.standardise.restore(x.unflatten(1, self.shape))
 
 
 class Velocity(nn.Sequential):

@@ -8,7 +8,7 @@ from torch import Tensor
 LOG_2_PI = math.log(2 * math.pi)
 
 
-def draw(mean: Tensor, log_var: Tensor) -> Tensor:
+def rsample(mean: Tensor, log_var: Tensor) -> Tensor:
     """m + exp(s / 2) e, with e standard normal: a sample that gradients pass through."""
     return torch.addcmul(mean, (log_var / 2).exp(), torch.randn_like(mean))
 

@@ -13,7 +13,7 @@ from genexp.data.batches import to_model_range
 from genexp.data.quantise import nearest_colour
 from genexp.data.spec import Field
 from genexp.errors import UserError
-from genexp.losses.gaussian import draw, log_density
+from genexp.losses.gaussian import log_density, rsample
 
 ObservationName = Literal["auto", "bernoulli", "gaussian", "categorical"]
 GREY_LEVEL = 2 / 255  # the step between two of a picture's 256 values
@@ -52,12 +52,12 @@ class Observation(nn.Module, ABC):
         return x
 
     @abstractmethod
-    def nats(self, output: Tensor, observed: Tensor) -> Tensor:
+    def nll(self, output: Tensor, observed: Tensor) -> Tensor:
         """-log P(observed | output) for each item, in fp32."""
 
     @abstractmethod
-    def pairwise_nats(self, outputs: Tensor, observed: Tensor) -> Tensor:
-        """`nats` of N items under each of K outputs, (N, K), by matrix products."""
+    def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
+        """`nll` of N items under each of K outputs, (N, K), by matrix products."""
 
     @abstractmethod
     def fit(self, x: Tensor) -> Tensor:
@@ -85,11 +85,11 @@ class Bernoulli(Observation):
     def expected(self, x: Tensor) -> Tensor:
         return (x + 1) / 2
 
-    def nats(self, output: Tensor, observed: Tensor) -> Tensor:
+    def nll(self, output: Tensor, observed: Tensor) -> Tensor:
         # Cross-entropy with a target of 0 or 1 is softplus(logit) or softplus(-logit): fewer kernels.
         return softplus(output * torch.rsub(observed, 1, alpha=2)).sum((-3, -2, -1))
 
-    def pairwise_nats(self, outputs: Tensor, observed: Tensor) -> Tensor:
+    def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
         logits = outputs.flatten(1)
         return softplus(logits).sum(1) - observed.flatten(1) @ logits.T
 
@@ -123,10 +123,10 @@ class Gaussian(Observation):
     def observe(self, x: Tensor) -> Tensor:
         return x + torch.empty_like(x).uniform_(-GREY_LEVEL / 2, GREY_LEVEL / 2) if self.is_picture else x
 
-    def nats(self, output: Tensor, observed: Tensor) -> Tensor:
+    def nll(self, output: Tensor, observed: Tensor) -> Tensor:
         return -self.log_volume - log_density(observed, *self.mean_and_log_var(output)).sum(self.item_dims)
 
-    def pairwise_nats(self, outputs: Tensor, observed: Tensor) -> Tensor:
+    def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
         # (x - mu)^2 is multiplied out, and in fp32 its terms would cancel to noise when sigma is small.
         mean, log_var = (part.flatten(1).double() for part in self.mean_and_log_var(outputs))
         x, precision = observed.flatten(1).double(), (-log_var).exp()
@@ -142,7 +142,7 @@ class Gaussian(Observation):
         return mean.clamp(-1, 1) if self.is_picture else mean
 
     def sample(self, output: Tensor) -> Tensor:
-        return self.typical(output) if self.is_picture else draw(*self.mean_and_log_var(output))
+        return self.typical(output) if self.is_picture else rsample(*self.mean_and_log_var(output))
 
 
 class Categorical(Observation):
@@ -155,12 +155,12 @@ class Categorical(Observation):
         self.shape = (len(field.palette), *field.shape[1:])
         self.register_buffer("colours", to_model_range(torch.tensor(field.palette, dtype=torch.uint8)))
 
-    def nats(self, output: Tensor, observed: Tensor) -> Tensor:
+    def nll(self, output: Tensor, observed: Tensor) -> Tensor:
         index = nearest_colour(observed, self.colours).unsqueeze(1)
         log_p, index = torch.broadcast_tensors(output.log_softmax(-3, dtype=torch.float32), index)
         return -log_p.gather(-3, index[..., :1, :, :]).sum((-3, -2, -1))
 
-    def pairwise_nats(self, outputs: Tensor, observed: Tensor) -> Tensor:
+    def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
         return -self.one_hot(observed).flatten(1) @ outputs.log_softmax(1).flatten(1).T
 
     def fit(self, x: Tensor) -> Tensor:

@@ -11,6 +11,8 @@ from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec, Form
 from genexp.errors import UserError
+from genexp.models.data_init import some_items
+from genexp.networks.standardise import Standardise
 
 Terms = dict[str, Tensor]
 
@@ -54,6 +56,8 @@ class Model(nn.Module):
 
     Buffers registered with `persistent=False` are training state, such as a replay buffer. They are kept
     per rank for `resume`, and left out of the averaged weights.
+
+    Batches and results are in the data's units. `standardise` takes points to the networks' and back.
     """
 
     forms: ClassVar[tuple[Form, ...]] = ("pictures", "points")  # the data that it can learn from
@@ -63,15 +67,18 @@ class Model(nn.Module):
     def __init__(self, spec: DataSpec) -> None:
         super().__init__()
         self.spec = spec
+        self.standardise = Standardise(spec.fields.get("x"))
 
     def updates(self) -> list[Update]:
         """One iteration, in order."""
         raise NotImplementedError
 
     def init_from_data(self, data: Dataset) -> None:
-        """Set any weights that start from the training split. Runs once, on the CPU, before step 1."""
+        """Set what starts from the training split, once, on the CPU. An override calls this one first."""
+        if self.standardise.active:
+            self.standardise.fit(some_items(data))
 
-    def checked(self, x: Tensor) -> Tensor:
+    def validate_input(self, x: Tensor) -> Tensor:
         """For methods that users call: `x` on this device, if it is a batch of items like the data's."""
         shape = self.spec["x"].shape
         if x.shape[1:] != shape or not x.is_floating_point():

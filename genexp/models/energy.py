@@ -1,4 +1,4 @@
-"""A discriminator that generates alone, by searching for the items that it scores highest."""
+"""An energy-based model: a discriminator D = -E that generates alone, by Langevin dynamics."""
 
 from typing import Annotated, Literal
 
@@ -14,18 +14,16 @@ from genexp.models.data_init import some_items
 from genexp.models.protocols import Samples
 from genexp.networks.backbones.base import Network
 
-MARGIN = 1.25  # the search's box for points, relative to the training data's
+DATA_LIMIT = 0.8  # of the training points, within the sampler's box [-1, 1]
 
 
 class Energy(Samples):
-    """Each iteration searches for negatives, then raises D on real items and lowers it on the negatives.
+    """Persistent contrastive divergence: sample negatives, raise D on real items, and lower it on those.
 
-    The search, and so D, works in the box [-1, 1], into which points are scaled.
+    The sampler, and so D, works in the box [-1, 1], into which points are scaled.
     """
 
-    centre: Tensor
-    half_width: Tensor
-    finds: Tensor
+    replay_buffer: Tensor
 
     def __init__(
         self,
@@ -60,27 +58,23 @@ class Energy(Samples):
                 "The energy model needs D to score each item on its own, which batch normalisation prevents. "
                 "Set model.network.encoder_norm=none."
             )
-        self.register_buffer("centre", torch.zeros(()))
-        self.register_buffer("half_width", torch.ones(()))
-        self.register_buffer("finds", self.uniform(buffer_size), persistent=False)
+        self.register_buffer("replay_buffer", self.uniform(buffer_size), persistent=False)
 
     def init_from_data(self, data: Dataset) -> None:
-        if self.spec["x"].kind == "points":
-            low, high = some_items(data).aminmax()
-            self.centre.copy_((low + high) / 2)
-            self.half_width.copy_(MARGIN * (high - low) / 2)
+        if self.standardise.active:
+            self.standardise.fit_range(some_items(data), DATA_LIMIT)
 
     def updates(self) -> list[Update]:
         return [Update("discriminator", [self.discriminator], self.loss)]
 
     def loss(self, step: Step) -> Terms:
-        real = self.in_box(step.batch["x"])
+        real = self.standardise(step.batch["x"])
         real = real.add(torch.randn_like(real), alpha=self.data_noise)
         if self.negatives == "none":
             scores = self.discriminator(real).float()
             step.watch("D(real)", scores)
             return {"contrast": -scores.mean(), "score_penalty": self.score_penalty * scores.square().mean()}
-        fake = self.best_finds(len(real)) if self.negatives == "search" else self.uniform(len(real))
+        fake = self.sample_negatives(len(real)) if self.negatives == "search" else self.uniform(len(real))
         scores = self.discriminator(torch.cat([real, fake])).float()
         on_real, on_fake = scores.chunk(2)
         step.watch("D(real)", on_real)
@@ -90,34 +84,31 @@ class Energy(Samples):
             "score_penalty": self.score_penalty * scores.square().mean(),
         }
 
-    def best_finds(self, n: int) -> Tensor:
-        """Carry on `n` searches from the replay buffer, a few of them from fresh noise."""
-        first = torch.randint(len(self.finds), (), device=self.device)
-        rows = (first + torch.arange(n, device=self.device)) % len(self.finds)
-        old = self.finds[rows]
+    def sample_negatives(self, n: int) -> Tensor:
+        """Continue `n` Langevin chains from the replay buffer, a few of them from fresh noise."""
+        first = torch.randint(len(self.replay_buffer), (), device=self.device)
+        rows = (first + torch.arange(n, device=self.device)) % len(self.replay_buffer)
+        old = self.replay_buffer[rows]
         fresh = torch.rand(n, *[1] * (old.ndim - 1), device=self.device) < self.restart
-        found = self.search(torch.where(fresh, self.uniform(n), old), self.steps)
-        self.finds.index_copy_(0, rows, found)
-        return found
+        negatives = self.langevin(torch.where(fresh, self.uniform(n), old), self.steps)
+        self.replay_buffer.index_copy_(0, rows, negatives)
+        return negatives
 
-    def search(self, x: Tensor, steps: int) -> Tensor:
+    def langevin(self, x: Tensor, steps: int) -> Tensor:
         """Langevin dynamics: x <- x + step_size dD/dx + noise e, with e standard normal."""
         upwards = x.new_ones(len(x), 1)
         for _ in range(steps):
             x = x.add(torch.randn_like(x), alpha=self.noise).requires_grad_()
             with torch.enable_grad():
-                (slope,) = torch.autograd.grad(self.discriminator(x), x, upwards)
-            x = x.detach().add_(slope, alpha=self.step_size).clamp_(-1, 1)
+                (gradient,) = torch.autograd.grad(self.discriminator(x), x, upwards)
+            x = x.detach().add_(gradient, alpha=self.step_size).clamp_(-1, 1)
         return x
 
     def uniform(self, n: int) -> Tensor:
         return torch.empty(n, *self.spec["x"].shape, device=self.device).uniform_(-1, 1)
 
-    def in_box(self, x: Tensor) -> Tensor:
-        return (x - self.centre) / self.half_width
-
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
-        return self.centre + self.half_width * self.search(self.uniform(n), self.sampling_steps)
+        return self.standardise.restore(self.langevin(self.uniform(n), self.sampling_steps))
 
     def discriminate(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.discriminator(self.in_box(self.checked(x))).squeeze(1)
+        return self.discriminator(self.standardise(self.validate_input(x))).squeeze(1)

@@ -2,7 +2,7 @@ import torch
 from torch.distributions import Normal, kl_divergence
 from torch.testing import assert_close
 
-from genexp.losses.gaussian import draw, kl_to_standard_normal, log_density
+from genexp.losses.gaussian import kl_to_standard_normal, log_density, rsample
 
 
 def test_formulas_agree_with_torch_distributions():
@@ -15,5 +15,5 @@ def test_formulas_agree_with_torch_distributions():
 
 def test_draw_reads_s_as_a_log_variance():
     torch.manual_seed(0)
-    z = draw(torch.full((100_000,), 3.0), torch.tensor(4.0).log())
+    z = rsample(torch.full((100_000,), 3.0), torch.tensor(4.0).log())
     assert_close(torch.stack([z.mean(), z.var()]), torch.tensor([3.0, 4.0]), atol=0.05, rtol=0)

@@ -37,20 +37,20 @@ def test_with_langevins_step_size_the_search_draws_from_exp_d():
     assert [*mean, *deviation] == pytest.approx([0.3, -0.2, 0.1, 0.1], abs=0.007)
 
 
-def test_finds_go_into_the_buffer_in_place_and_leave_no_gradient():
+def test_negatives_go_into_the_buffer_in_place_and_leave_no_gradient():
     model = on_a_hill(noise=0.0, step_size=0.005, steps=30, buffer_size=10)
-    buffer = model.finds
-    assert not model.best_finds(4).requires_grad
-    assert model.finds is buffer
+    buffer = model.replay_buffer
+    assert not model.sample_negatives(4).requires_grad
+    assert model.replay_buffer is buffer
     assert ((buffer - model.discriminator.peak).norm(dim=1) < 1e-4).sum() == 4
     assert model.discriminator.peak.grad is None
-    assert "finds" not in model.state_dict()
+    assert "replay_buffer" not in model.state_dict()
 
 
 def test_a_share_of_the_searches_restart():
     model = on_a_hill(noise=0.0, step_size=1e-12, steps=1, buffer_size=4000, restart=0.25)
-    model.finds.fill_(0.5)
-    assert (model.best_finds(4000) != 0.5).any(1).float().mean().item() == pytest.approx(0.25, abs=0.02)
+    model.replay_buffer.fill_(0.5)
+    assert (model.sample_negatives(4000) != 0.5).any(1).float().mean().item() == pytest.approx(0.25, abs=0.02)
 
 
 def test_with_no_negatives_the_loss_sees_real_items_only():

@@ -26,6 +26,7 @@ def test_the_likelihood_is_scikit_learns_for_the_same_parameters():
     model, x = started(data, 25), points(data, "test")
     model.weight_logits.normal_()
     mean, log_var = model.observation.mean_and_log_var(model.components)
+    mean, log_var = model.standardise.restore(mean), log_var + 2 * model.standardise.scale.log()
     reference = mixture.GaussianMixture(25, covariance_type="diag")
     reference.weights_ = model.weight_logits.softmax(0).double().numpy()
     reference.means_, reference.precisions_cholesky_ = (
@@ -56,7 +57,9 @@ def test_gradient_steps_reach_the_likelihood_that_em_does():
 def test_samples_follow_the_weights():
     model = started(ring(modes=2, count=500), 2)
     model.weight_logits.data = torch.tensor([0.2, 0.8]).log()
-    near_first = (model.sample(4000, seed=0) - model.components[0, :2]).norm(dim=1) < 0.1
+    near_first = (model.sample(4000, seed=0) - model.standardise.restore(model.components[0, :2])).norm(
+        dim=1
+    ) < 0.1
     assert near_first.float().mean().item() == pytest.approx(0.2, abs=0.02)
 
 

@@ -45,7 +45,7 @@ class PixelModel(Autoregressive):
         self.dropout = nn.Dropout(dropout)
 
     def symbols(self, x: Tensor) -> Tensor:
-        return self.output.symbols(self.checked(x).movedim(1, -1)).flatten(1, 2)
+        return self.output.symbols(self.validate_input(x).movedim(1, -1)).flatten(1, 2)
 
     def observe(self, batch: Batch) -> Tensor:
         return self.output.observe(batch["x"].movedim(1, -1)).flatten(1, 2)
@@ -77,7 +77,7 @@ class PixelModel(Autoregressive):
         self, x: Tensor, keep: float, labels: Tensor | None = None, temperature: float = 1.0
     ) -> Tensor:
         """`x` with its top `keep` share, in whole rows, untouched, and the rest drawn anew."""
-        x = self.checked(x)
+        x = self.validate_input(x)
         rows, symbols = kept_count(keep, self.height), self.symbols(x)
         if labels is None:
             labels = self.guess_labels(symbols, rows * self.width)

@@ -47,7 +47,7 @@ class ConditionalGan(Gan):
         self.wrong_pair_weight = 0.0 if conditioning == "blind" else wrong_pair_weight
 
     def discriminator_loss(self, step: Step) -> Terms:
-        x, c = self.units(step.batch["x"]), step.batch["label"]
+        x, c = self.standardise(step.batch["x"]), step.batch["label"]
         with torch.no_grad():
             fake = self.generator(self.draw_codes(x), c)
         verdict = self.discriminator.judge(step, x, fake, c)
@@ -66,11 +66,11 @@ class ConditionalGan(Gan):
         return (losses * is_wrong).sum() / is_wrong.sum().clamp(min=1)
 
     def generator_loss(self, step: Step) -> Terms:
-        x, c = self.units(step.batch["x"]), step.batch["label"]
+        x, c = self.standardise(step.batch["x"]), step.batch["label"]
         return {"adversarial": self.discriminator.generator_loss(x, self.generator(self.draw_codes(x), c), c)}
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.units.restore(self.generator(z, required(labels)))
+        return self.standardise.restore(self.generator(z, required(labels)))
 
     def discriminate(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.discriminator(self.units(self.checked(x)), required(labels)).mean(1)
+        return self.discriminator(self.standardise(self.validate_input(x)), required(labels)).mean(1)

@@ -35,12 +35,19 @@ class Supervised(Decodes):
         return [Update("generator", [self.generator], self.loss)]
 
     def loss(self, step: Step) -> Terms:
-        return {"squared_error": self.measure(step.batch)["squared_error"].mean()}
+        guess, x = self.guess(step.batch["label"]), self.standardise(step.batch["x"])
+        return {"squared_error": _squared_errors(guess, x).mean()}
 
     def measure(self, batch: Batch) -> dict[str, Tensor]:
-        x = batch["x"]
-        guess = self.decode(torch.randn(len(x), self.code_size, device=x.device), batch["label"])
-        return {"squared_error": mse_loss(guess.float(), x, reduction="none").flatten(1).mean(1)}
+        guess = self.standardise.restore(self.guess(batch["label"]))
+        return {"squared_error": _squared_errors(guess, batch["x"])}
+
+    def guess(self, labels: Tensor) -> Tensor:
+        return self.generator(torch.randn(len(labels), self.code_size, device=labels.device), labels)
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.generator(z, required(labels))
+        return self.standardise.restore(self.generator(z, required(labels)))
+
+
+def _squared_errors(guess: Tensor, x: Tensor) -> Tensor:
+    return mse_loss(guess.float(), x, reduction="none").flatten(1).mean(1)

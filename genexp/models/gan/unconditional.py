@@ -6,18 +6,15 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec, Field
 from genexp.losses.augment import Augmentation
 from genexp.losses.objectives import Objective
 from genexp.losses.regularisers import Regulariser
 from genexp.models.adversary import Adversary
 from genexp.models.base import Step, Terms, Update
-from genexp.models.data_init import some_items
 from genexp.models.protocols import Decodes
 from genexp.networks.backbones.base import Network
 from genexp.networks.prior import MixturePrior
-from genexp.networks.standardise import Standardise
 
 
 class Generator(nn.Module):
@@ -52,13 +49,8 @@ class Gan(Decodes):
     ) -> None:
         super().__init__(spec)
         self.code_size = code_size
-        self.units = Standardise(spec["x"])
         self.generator = Generator(network, code_size, spec["x"], components)
         self.discriminator = Adversary(network.encoder(spec["x"].shape, 1), objective, regulariser, augment)
-
-    def init_from_data(self, data: Dataset) -> None:
-        if self.units.active:
-            self.units.fit(some_items(data))
 
     def updates(self) -> list[Update]:
         d = self.discriminator
@@ -68,20 +60,20 @@ class Gan(Decodes):
         ]
 
     def discriminator_loss(self, step: Step) -> Terms:
-        x = self.units(step.batch["x"])
+        x = self.standardise(step.batch["x"])
         with torch.no_grad():
             fake = self.generator(self.draw_codes(x))
         return self.discriminator.loss(step, x, fake)
 
     def generator_loss(self, step: Step) -> Terms:
-        x = self.units(step.batch["x"])
+        x = self.standardise(step.batch["x"])
         return {"adversarial": self.discriminator.generator_loss(x, self.generator(self.draw_codes(x)))}
 
     def draw_codes(self, x: Tensor) -> Tensor:
         return torch.randn(len(x), self.code_size, device=x.device)
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.units.restore(self.generator(z))
+        return self.standardise.restore(self.generator(z))
 
     def discriminate(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.discriminator(self.units(self.checked(x)))[:, 0]
+        return self.discriminator(self.standardise(self.validate_input(x)))[:, 0]

@@ -36,7 +36,7 @@ class Autoencoder(Decodes):
         return [Update("autoencoder", [self], self.loss)]
 
     def loss(self, step: Step) -> Terms:
-        x = step.batch["x"]
+        x = self.standardise(step.batch["x"])
         code = self.encoder(x)
         self.track(code.detach().float())
         output = self.decoder(code)
@@ -49,11 +49,11 @@ class Autoencoder(Decodes):
         self.running_var.lerp_((codes - self.running_mean).square().mean(0), MOMENTUM)
 
     def encode(self, x: Tensor) -> Tensor:
-        return (self.encoder(self.checked(x)) - self.running_mean) / self.spread
+        return (self.encoder(self.standardise(self.validate_input(x))) - self.running_mean) / self.spread
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         output = self.decoder(self.running_mean + z * self.spread)
-        return 2 * output.sigmoid() - 1 if self.is_picture else output
+        return 2 * output.sigmoid() - 1 if self.is_picture else self.standardise.restore(output)
 
     @property
     def spread(self) -> Tensor:

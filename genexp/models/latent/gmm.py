@@ -32,12 +32,13 @@ class GaussianMixture(Samples):
         """Fit each component to one k-means cluster."""
         from sklearn.cluster import KMeans
 
+        super().init_from_data(data)
         k = len(self.components)
         if k > data.count("train"):
             raise UserError(
                 f"Cannot fit {k} components to {data.count('train')} training items: lower model.components."
             )
-        x = some_items(data, fewest=4 * k)
+        x = self.standardise(some_items(data, fewest=4 * k))
         k_means = KMeans(k, n_init=1, max_iter=30, random_state=int(torch.randint(2**31, ())))
         cluster = torch.from_numpy(k_means.fit_predict(x.flatten(1).numpy()))
         for m in range(k):
@@ -54,12 +55,13 @@ class GaussianMixture(Samples):
     def log_likelihood(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
         # bf16 cannot tell apart components whose log-probabilities differ by a nat in hundreds.
         with torch.autocast(x.device.type, enabled=False):
-            nats = self.observation.pairwise_nats(self.components, self.observation.observe(self.checked(x)))
-            return (self.weight_logits.log_softmax(0) - nats).logsumexp(1)
+            observed = self.observation.observe(self.standardise(self.validate_input(x)))
+            nll = self.observation.pairwise_nll(self.standardise.pin_constants(self.components), observed)
+            return (self.weight_logits.log_softmax(0) - self.standardise.restore_nll(nll)).logsumexp(1)
 
     def measure(self, batch: Batch) -> dict[str, Tensor]:
         return {"log_likelihood": self.log_likelihood(batch["x"])}
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
         chosen = torch.multinomial(self.weight_logits.softmax(0).cpu(), n, replacement=True)
-        return self.observation.sample(self.components[chosen.to(self.device)])
+        return self.standardise.restore(self.observation.sample(self.components[chosen.to(self.device)]))

@@ -10,7 +10,7 @@ from torch import Tensor
 from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
-from genexp.losses.gaussian import draw, kl_to_standard_normal
+from genexp.losses.gaussian import kl_to_standard_normal, rsample
 from genexp.losses.likelihoods import ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import some_items, start_near
@@ -48,8 +48,9 @@ class Vae(Decodes):
         self.decoder = network.decoder(code_size, self.observation.shape)
 
     def init_from_data(self, data: Dataset) -> None:
+        super().init_from_data(data)
         # From any other start, hidden units saturate to supply the average item, and the code goes unused.
-        start_near(self.decoder, self.observation.fit(some_items(data, most=256)))
+        start_near(self.decoder, self.observation.fit(self.standardise(some_items(data, most=256))))
 
     def updates(self) -> list[Update]:
         return [
@@ -57,14 +58,14 @@ class Vae(Decodes):
         ]
 
     def loss(self, step: Step) -> Terms:
-        x = self.observation.observe(step.batch["x"])
+        x = self.observe(step.batch["x"])
         mean, log_var = self.posterior(x)
         beta: Tensor | float = self.beta
         if self.kl_warmup_steps:
             beta = beta * (step.number / self.kl_warmup_steps).clamp(max=1)
         if self.samples > 1:
             return {"negative_bound": -self.importance_weighted_bound(x, mean, log_var, beta).mean()}
-        reconstruction = self.observation.nats(self.decoder(draw(mean, log_var)), x)
+        reconstruction = self.nll(self.decoder(rsample(mean, log_var)), x)
         kl = kl_to_standard_normal(mean, log_var)
         return {"reconstruction": reconstruction.mean(), "kl": beta * kl.mean()}
 
@@ -73,12 +74,20 @@ class Vae(Decodes):
     ) -> Tensor:
         """The encoder's gradient is doubly reparameterised (Tucker et al., 2019): it flows through z alone,
         and is weighted once more. Its mean is the plain gradient's, whose noise grows with k."""
-        z = draw(mean.expand(self.samples, -1, -1), log_var)
+        z = rsample(mean.expand(self.samples, -1, -1), log_var)
         log_weights = self.log_weights(x, z, mean.detach(), log_var.detach(), beta)
         if z.requires_grad:
             once_more = 1 - beta + beta * log_weights.detach().softmax(0)
             z.register_hook(lambda gradient: gradient * once_more[..., None])
         return log_weights.logsumexp(0) - math.log(self.samples)
+
+    def observe(self, x: Tensor) -> Tensor:
+        return self.observation.observe(self.standardise(x))
+
+    def nll(self, output: Tensor, observed: Tensor) -> Tensor:
+        """-log P(x | z), in the data's units."""
+        nll = self.observation.nll(self.standardise.pin_constants(output), observed)
+        return self.standardise.restore_nll(nll)
 
     def posterior(self, observed: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and log-variance of q(z | x)."""
@@ -91,17 +100,17 @@ class Vae(Decodes):
         """log P(x | z) + beta (log P(z) - log q(z | x)), (k, N), for k codes of each of N items."""
         output = self.decoder(z.flatten(0, 1)).unflatten(0, z.shape[:2])
         log_ratio = ((z - mean).square() * (-log_var).exp() + log_var - z.square()).sum(2) / 2
-        return beta * log_ratio - self.observation.nats(output, x)
+        return beta * log_ratio - self.nll(output, x)
 
     def bounds(self, x: Tensor, samples: int) -> tuple[Tensor, Tensor]:
         """L_b and log P(x), (N,) each, estimated from the same `samples` codes per item in bounded memory."""
-        x = self.observation.observe(x)
+        x = self.observe(x)
         mean, log_var = self.posterior(x)
         numbers_at_once = 2**25 if x.is_cuda else 2**19
         at_once = max(1, numbers_at_once // (len(x) * max(256, math.prod(self.observation.shape))))
         total, log_total = x.new_zeros(len(x)), x.new_full((len(x),), -math.inf)
         for done in range(0, samples, at_once):
-            z = draw(mean.expand(min(at_once, samples - done), -1, -1), log_var)
+            z = rsample(mean.expand(min(at_once, samples - done), -1, -1), log_var)
             log_weights = self.log_weights(x, z, mean, log_var)
             total, log_total = total + log_weights.sum(0), log_total.logaddexp(log_weights.logsumexp(0))
         return total / samples, log_total - math.log(samples)
@@ -110,12 +119,12 @@ class Vae(Decodes):
     def log_likelihood(
         self, x: Tensor, labels: Tensor | None = None, samples: int = IMPORTANCE_SAMPLES
     ) -> Tensor:
-        return self.bounds(self.checked(x), samples)[1]
+        return self.bounds(self.validate_input(x), samples)[1]
 
     def measure(self, batch: Batch) -> dict[str, Tensor]:
-        x = self.observation.observe(batch["x"])
+        x = self.observe(batch["x"])
         mean, log_var = self.posterior(x)
-        reconstruction = self.observation.nats(self.decoder(draw(mean, log_var)), x)
+        reconstruction = self.nll(self.decoder(rsample(mean, log_var)), x)
         kl = kl_to_standard_normal(mean, log_var)
         return {
             "elbo": -reconstruction - kl,
@@ -125,13 +134,14 @@ class Vae(Decodes):
         }
 
     def encode(self, x: Tensor) -> Tensor:
-        return self.posterior(self.observation.expected(self.checked(x)))[0]
+        return self.posterior(self.observation.expected(self.standardise(self.validate_input(x))))[0]
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.observation.typical(self.decoder(z))
+        return self.standardise.restore(self.observation.typical(self.decoder(z)))
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
-        return self.observation.sample(self.decoder(torch.randn(n, self.code_size).to(self.device)))
+        output = self.decoder(torch.randn(n, self.code_size).to(self.device))
+        return self.standardise.restore(self.observation.sample(output))
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)

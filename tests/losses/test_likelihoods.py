@@ -55,14 +55,14 @@ def test_binarisation_is_white_as_often_as_the_grey_level_says():
 def test_bernoulli_is_binary_cross_entropy_even_for_extreme_logits():
     logits, x = 100 * torch.randn(5, 1, 2, 2), torch.randint(2, (5, 1, 2, 2)).float()
     reference = torch.distributions.Bernoulli(logits=logits).log_prob(x).sum((1, 2, 3))
-    assert_close(Bernoulli(GREY).nats(logits, x), -reference)
+    assert_close(Bernoulli(GREY).nll(logits, x), -reference)
 
 
 def test_categorical_probabilities_of_all_pictures_sum_to_one_and_peak_at_the_typical_one():
     model = Categorical(PALETTE)
     pictures = model.colours[torch.tensor(list(product(range(3), repeat=4)))].view(-1, 2, 2, 3).movedim(3, 1)
     output = torch.randn(1, *model.shape)
-    p = (-model.nats(output, pictures)).exp()
+    p = (-model.nll(output, pictures)).exp()
     assert p.sum().item() == pytest.approx(1)
     assert_close(model.typical(output)[0], pictures[p.argmax()])
 
@@ -73,13 +73,13 @@ def test_gaussian_bounds_the_probability_of_an_eight_bit_value_closely_from_belo
     mean, log_var = model.mean_and_log_var(output)
     normal = Normal(mean, (log_var / 2).exp())
     exact = (normal.cdf(x + 1 / 255) - normal.cdf(x - 1 / 255)).log().item()
-    bound = -model.nats(output, model.observe(x.expand(200_000, 1, 1, 1))).mean().item()
+    bound = -model.nll(output, model.observe(x.expand(200_000, 1, 1, 1))).mean().item()
     assert exact - 0.01 < bound < exact + 1e-4
 
 
 def test_gaussian_never_gives_a_picture_a_probability_above_one():
     output = torch.cat([torch.zeros(1, 3, 2, 2), torch.full((1, 3, 2, 2), -1e4)], 1)
-    assert 0 < Gaussian(COLOUR).nats(output, torch.zeros(1, 3, 2, 2)) < 12
+    assert 0 < Gaussian(COLOUR).nll(output, torch.zeros(1, 3, 2, 2)) < 12
 
 
 def test_points_are_drawn_with_the_decoders_sigma():
@@ -92,7 +92,7 @@ def test_points_are_drawn_with_the_decoders_sigma():
 def test_a_mixture_and_a_decoder_get_the_same_probabilities(field):
     model = observation_for(field, "auto")
     outputs, x = 3 * torch.randn(4, *model.shape), model.observe(torch.rand(5, *field.shape) * 2 - 1)
-    assert_close(model.pairwise_nats(outputs, x), model.nats(outputs[:, None], x).T, rtol=1e-4, atol=1e-4)
+    assert_close(model.pairwise_nll(outputs, x), model.nll(outputs[:, None], x).T, rtol=1e-4, atol=1e-4)
 
 
 @pytest.mark.parametrize("field", [GREY, COLOUR, PALETTE, POINTS])
@@ -100,5 +100,5 @@ def test_fit_finds_where_the_gradient_vanishes(field):
     model = observation_for(field, "auto")
     x = torch.rand(10_000, *field.shape) * 1.5 - 1
     output = model.fit(x).requires_grad_()
-    model.nats(output[None], model.observe(x)).mean().backward()
+    model.nll(output[None], model.observe(x)).mean().backward()
     assert output.grad.abs().max() < 0.02
