@@ -53,3 +53,24 @@ def cli(capsys):
         return SimpleNamespace(code=code, out=out, err=err + message)
 
     return run
+
+
+@pytest.fixture
+def random_timm(monkeypatch):
+    """Pretrained networks get seeded random weights, with no download. Lists those that were loaded."""
+    import timm
+
+    create, loaded = timm.create_model, []
+
+    def untrained(name, pretrained, **options):
+        torch.manual_seed(0)
+        network = create(name, **options)
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.BatchNorm2d):
+                for values in (layer.weight, layer.running_var):
+                    torch.nn.init.uniform_(values, 0.5, 1)
+        loaded.append(network)
+        return network
+
+    monkeypatch.setattr(timm, "create_model", untrained)
+    return loaded

@@ -14,7 +14,7 @@ from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.classifier import classifier_for
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.settings import Features
-from genexp.networks.frozen import as_trained, pretrained
+from genexp.networks.frozen import FrozenNetwork
 
 DINOV2 = "vit_small_patch14_dinov2.lvd142m"
 DINOV2_SIDE = 224
@@ -57,17 +57,17 @@ def extractor_for(name: Features, context: EvalContext) -> Extractor:
             f"The {name} features need pictures, and this data is not. Set 'evaluation.features=[]'."
         )
     if name == "dinov2":
-        return Extractor(name, _dinov2(device), f"{DINOV2} at {DINOV2_SIDE}", device)
+        return Extractor(name, _dinov2(), f"{DINOV2} at {DINOV2_SIDE}", device)
     return Extractor(name, _inception(device), "2015-12-05", device)
 
 
-def _dinov2(device: torch.device) -> Callable[[Tensor], Tensor]:
-    network = pretrained(DINOV2, img_size=DINOV2_SIDE).to(device)
+def _dinov2() -> Callable[[Tensor], Tensor]:
+    network = FrozenNetwork(DINOV2, img_size=DINOV2_SIDE)
 
     def features(x: Tensor) -> Tensor:
         x = to_bytes(x) / 127.5 - 1  # as a saved sample would be
         resized = interpolate(x, (DINOV2_SIDE, DINOV2_SIDE), mode="bicubic", antialias=True)
-        return network(as_trained(network, resized.clamp(-1, 1)))
+        return network(resized.clamp(-1, 1))
 
     return features
 

@@ -9,7 +9,6 @@ from genexp.errors import UserError
 from genexp.losses import LeastSquares
 from genexp.models import CycleGan, Pix2Pix, SharedLatent, Step
 from genexp.models.translation import base as two_domains
-from genexp.models.translation import content
 from genexp.networks import PatchDiscriminator, ResidualTranslator
 
 MODELS = [CycleGan, SharedLatent, Pix2Pix]
@@ -64,17 +63,15 @@ def test_each_switch_builds_and_computes_only_what_it_needs(options, terms, gene
     assert set(model.generators) == generators
 
 
-def test_a_timm_encoder_is_frozen_and_is_needed_for_training_only(monkeypatch):
-    timm = pytest.importorskip("timm")
+def test_a_timm_encoder_is_frozen_and_is_needed_for_training_only(random_timm):
     model, step, a, _ = build(CycleGan, cycle=0, features=1, encoder="test_resnet")
     model.translate(a)
-    network = timm.create_model("test_resnet").eval().requires_grad_(False)
-    monkeypatch.setattr(content, "pretrained", lambda name: network)
     model.updates()
+    assert not random_timm
     model.train().generator_loss(step)["a_features"].backward()
     assert all(weight.grad.any() for weight in model.generators["b"].parameters())
     assert model.encoder.distance(a, a) == pytest.approx(0, abs=1e-5)
-    assert not network.training and not model.encoder.state_dict()
+    assert not random_timm[0].training and not model.encoder.state_dict()
 
 
 def test_shared_latents_terms():

@@ -4,7 +4,6 @@ import torch
 from genexp.errors import UserError
 from genexp.networks import Dcgan, Mlp, Resnet
 from genexp.networks.embedding import LabelEmbedding
-from genexp.networks.frozen import as_trained, pretrained
 
 SHAPES = [(1, 28, 28), (3, 20, 20), (4, 40, 40), (3, 64, 64), (3, 21, 50), (1, 5, 33), (3, 1, 1)]
 
@@ -63,15 +62,3 @@ def test_each_attribute_has_its_own_vectors():
     embedding = LabelEmbedding((2, 3), 4)
     rows = embedding.table.weight
     torch.testing.assert_close(embedding(torch.tensor([[1, 0], [0, 2]])), rows[[1, 0]] + rows[[2, 4]])
-
-
-def test_pretrained_networks_are_frozen_and_get_their_own_scaling(monkeypatch):
-    timm = pytest.importorskip("timm")
-    create = timm.create_model
-    monkeypatch.setattr(timm, "create_model", lambda name, pretrained, **options: create(name, **options))
-    network = pretrained("resnet10t")
-    assert not network.training and not any(weight.requires_grad for weight in network.parameters())
-    white = as_trained(network, torch.ones(1, 1, 1, 1)).flatten()
-    assert white.tolist() == pytest.approx([0.515 / 0.229, 0.544 / 0.224, 0.594 / 0.225])
-    with pytest.raises(UserError, match="no_such_network"):
-        pretrained("no_such_network")

@@ -1,15 +1,12 @@
 """Frozen encoders, whose features of a picture and of its translation must agree."""
 
-from functools import cached_property
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from genexp.data.dataset import Dataset
 from genexp.models.data_init import some_items
-from genexp.networks.frozen import pretrained
+from genexp.networks.frozen import FrozenNetwork
 from genexp.networks.picture_layers import resized, with_channels
 
 SIDE = 32
@@ -24,9 +21,6 @@ class ContentEncoder(nn.Module):
 
     def init_from_data(self, data: Dataset) -> None:
         """Once, before the first step of a new run."""
-
-    def prepare(self, device: torch.device) -> None:
-        """Before any training, a resumed run's included."""
 
 
 class ContrastiveEncoder(ContentEncoder):
@@ -74,21 +68,7 @@ class TimmEncoder(ContentEncoder):
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.name = name
-
-    @cached_property
-    def network(self) -> Any:
-        """Not a submodule, so also left in eval mode."""
-        return pretrained(self.name)
-
-    def prepare(self, device: torch.device) -> None:
-        settings = self.network.to(device).pretrained_cfg
-        self.fixed_size = tuple(settings["input_size"][1:]) if settings.get("fixed_input_size") else None
-        self.mean, self.std = torch.tensor([settings["mean"], settings["std"]], device=device)[
-            ..., None, None
-        ]
+        self.network = FrozenNetwork(name)
 
     def forward(self, x: Tensor) -> Tensor:
-        size = self.fixed_size or tuple(max(side, 64) for side in x.shape[2:])
-        x = (with_channels(resized(x.float(), size), 3) + 1) / 2
-        return self.network.forward_features((x - self.mean) / self.std)
+        return self.network.last_map(resized(x.float(), tuple(max(side, 64) for side in x.shape[2:])))

@@ -75,7 +75,6 @@ class CycleGan(TwoDomains):
         self.encoder.init_from_data(data)
 
     def updates(self) -> list[Update]:
-        self.encoder.prepare(self.device)
         return [
             Update("generator", [self.generators], self.generator_loss),
             self.adversaries.trained_by(self.discriminator_loss),
