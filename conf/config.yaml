@@ -22,10 +22,11 @@ data:
 
 evaluation:
   score: ???  # picks best.ckpt and ranks sweeps; each model names its own
-  goal: auto  # min or max, for a score of your own
+  goal: auto  # min, max or an ideal value; auto is the score's own, and min for one from `measure`
   samples: 1000  # the most items, real or generated, that a score uses during training
   features: []  # any of classifier, dinov2, inception
   importance_samples: null  # estimate a VAE's log-likelihood from this many codes per item
+  metrics: {}  # your own: +evaluation.metrics.NAME._target_=CLASS
 
 hydra:
   output_subdir: null

@@ -10,8 +10,10 @@ from torch import Tensor
 
 from genexp.data.batches import Batch, to_batch
 from genexp.data.dataset import Dataset, Split
+from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.models.base import Model
+from genexp.models.protocols import Encodes
 from genexp.seeding import seeded
 
 NUMBERS_PER_BATCH = 2**18
@@ -56,7 +58,18 @@ class EvalContext:
         self, limit: int | None = None, field: str = "x", split: Split | None = None, size: int | None = None
     ) -> Iterator[Batch]:
         """`take` in bounded memory, or `size` items at a time."""
-        rows, table = self.rows(limit, field, split), self.data.table_of(field)
+        return self.read(self.rows(limit, field, split), field, size)
+
+    def read(self, rows: np.ndarray, field: str = "x", size: int | None = None) -> Iterator[Batch]:
+        table = self.data.table_of(field)
         size = size or int(np.clip(NUMBERS_PER_BATCH // np.prod(self.data.spec[field].shape), 1, 1024))
         for start in range(0, len(rows), size):
             yield to_batch(table.read(rows[start : start + size]), self.model.device)
+
+    def codes(self, limit: int) -> Tensor:
+        """The codes of `take`'s items."""
+        assert isinstance(self.model, Encodes)
+        kept = Accumulator()
+        for batch in self.batches(limit):
+            kept.add(codes=self.model.encode(batch["x"]))
+        return kept["codes"]

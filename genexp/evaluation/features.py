@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import interpolate
@@ -35,16 +36,22 @@ class Extractor:
             found.add(features=self.network(part.to(self.device)).cpu())
         return found["features"]
 
-    def of_real(self, context: EvalContext) -> Tensor:
-        """The features of the context's real items, which are kept on disk: a sweep pays for them once."""
-        limit = context.settings.samples
+    def of_real(self, context: EvalContext, rows: np.ndarray, field: str = "x") -> Tensor:
+        """The features of these rows of the data, which are kept on disk: a sweep pays for them once."""
         arrays = cached(
             f"features-{self.name}",
-            (context.data.fingerprint, key_of(context.rows(limit))),
-            lambda: {"features": self(batch["x"] for batch in context.batches(limit)).numpy()},
+            (context.data.fingerprint, field, key_of(rows)),
+            lambda: {"features": self(batch[field] for batch in context.read(rows, field)).numpy()},
             self.version,
         )
         return torch.tensor(arrays["features"])
+
+
+def as_rgb(pictures: Tensor) -> Tensor:
+    """Grey pictures in three channels, and transparent ones on white."""
+    if pictures.shape[1] in (2, 4):
+        pictures = torch.ones_like(pictures[:, :-1]).lerp(pictures[:, :-1], (pictures[:, -1:] + 1) / 2)
+    return pictures.expand(-1, 3, -1, -1)
 
 
 def extractor_for(name: Features, context: EvalContext) -> Extractor:
@@ -52,10 +59,6 @@ def extractor_for(name: Features, context: EvalContext) -> Extractor:
     if name == "classifier":
         classifier = classifier_for(context.data, device=device)
         return Extractor(name, classifier.features, key_of(classifier.head.weight.cpu().numpy()), device)
-    if context.data.spec["x"].kind != "picture":
-        raise UserError(
-            f"The {name} features need pictures, and this data is not. Set 'evaluation.features=[]'."
-        )
     if name == "dinov2":
         return Extractor(name, _dinov2(), f"{DINOV2} at {DINOV2_SIDE}", device)
     return Extractor(name, _inception(device), "2015-12-05", device)
@@ -65,7 +68,7 @@ def _dinov2() -> Callable[[Tensor], Tensor]:
     network = FrozenNetwork(DINOV2, img_size=DINOV2_SIDE)
 
     def features(x: Tensor) -> Tensor:
-        x = to_bytes(x) / 127.5 - 1  # as a saved sample would be
+        x = to_bytes(as_rgb(x)) / 127.5 - 1  # as a saved sample would be
         resized = interpolate(x, (DINOV2_SIDE, DINOV2_SIDE), mode="bicubic", antialias=True)
         return network(resized.clamp(-1, 1))
 
@@ -85,4 +88,4 @@ def _inception(device: torch.device) -> Callable[[Tensor], Tensor]:
             f"Could not download the Inception weights: {error}\n"
             f"Fetch {URL_INCEPTION_V3} yourself, and put it in {torch.hub.get_dir()}/checkpoints."
         ) from error
-    return lambda x: network(to_bytes(x).expand(-1, 3, -1, -1).contiguous())[0]
+    return lambda x: network(to_bytes(as_rgb(x)).contiguous())[0]

@@ -1,34 +1,112 @@
 """Runs every score and figure that applies to a model."""
 
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+import re
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any
 
+from genexp.errors import UserError, suggest
 from genexp.evaluation.context import EvalContext, exact
-from genexp.evaluation.figures import samples as generation
+from genexp.evaluation.figures import completions, latent, samples, translation
 from genexp.evaluation.media import Media
-from genexp.evaluation.metrics import autoregressive, latent, translation
-from genexp.evaluation.metrics import measured as measures
-from genexp.evaluation.metrics import samples as sample_scores
+from genexp.evaluation.metrics import registry
+from genexp.evaluation.metrics.base import Metric, SampleMetric, compared
+from genexp.evaluation.metrics.custom import custom_mode
+from genexp.evaluation.metrics.latent import EstimatedLikelihood
+from genexp.evaluation.settings import EvaluationSettings
+from genexp.models.protocols import Samples
+from genexp.runs.modes import Mode
+from genexp.unused import no_effect
 
-SCORES = (measures.scores, sample_scores.scores, latent.scores, autoregressive.scores, translation.scores)
-FIGURES = (generation.figures, latent.figures, autoregressive.figures, translation.figures)
-
-T = TypeVar("T")
+FIGURES = (samples.figures, latent.figures, completions.figures, translation.figures)
+FEATURES_NEED = {
+    "classifier": "labelled pictures or points, and a model that samples or translates",
+    "dinov2": "a model that samples pictures",
+    "inception": "a model that samples pictures",
+}
 
 
 def scores(context: EvalContext) -> dict[str, float]:
-    return _gathered(SCORES, context)
+    with _own_stream(context):
+        metrics = registry.chosen(context)
+    drawing = [metric for metric in metrics if isinstance(metric, SampleMetric)]
+    found: dict[str, float] = {}
+    for metric in metrics:
+        with _own_stream(context):
+            if metric not in drawing:
+                found |= metric.compute()
+            elif metric is drawing[0]:
+                found |= _of_samples(context, drawing)
+    return found
 
 
 def figures(context: EvalContext) -> dict[str, Media]:
-    return _gathered(FIGURES, context)
-
-
-def _gathered(
-    families: Iterable[Callable[[EvalContext], dict[str, T]]], context: EvalContext
-) -> dict[str, T]:
-    found: dict[str, T] = {}
-    for family in families:
-        with exact(context.model.device, context.seed, "evaluation"):
+    found: dict[str, Media] = {}
+    for family in FIGURES:
+        with _own_stream(context):
             found |= family(context)
     return found
+
+
+def check(context: EvalContext) -> dict[str, Mode]:
+    """Refuse settings that cannot apply, and return the mode of each score that `scores` will give."""
+    settings = context.settings
+    with _own_stream(context):
+        metrics = registry.applicable(context)
+        _refuse_idle_settings(context, metrics)
+        known = [name for metric in metrics for name in metric.names()]
+        modes = {
+            name: mode_of(name, settings) for metric in registry.chosen(context) for name in metric.names()
+        }
+    for name in settings.metrics:
+        if known.count(name) > 1 or registry.built_in_mode(name) or not re.fullmatch(r"\w+", name):
+            raise UserError(
+                f"evaluation.metrics.{name} needs another name: one of letters, digits and underscores, "
+                "which no other score has."
+            )
+    if settings.score not in modes:
+        raise UserError(
+            f"This run has no score '{settings.score}' for evaluation.score. "
+            + suggest(settings.score, dict.fromkeys(known))
+        )
+    return modes
+
+
+def mode_of(name: str, settings: EvaluationSettings | Mapping[str, Any] | None = None) -> Mode:
+    """Without a model. `settings` may be a config's `evaluation` section. Unknown scores are min."""
+    section = dict(settings or {})
+    if name == section.get("score") and section.get("goal", "auto") != "auto":
+        return section["goal"]
+    if name in section.get("metrics", {}):
+        return custom_mode(name, section["metrics"][name])
+    return registry.built_in_mode(name) or "min"
+
+
+def _own_stream(context: EvalContext) -> AbstractContextManager[None]:
+    return exact(context.model.device, context.seed, "evaluation")
+
+
+def _of_samples(context: EvalContext, metrics: list[SampleMetric]) -> dict[str, float]:
+    model, n = context.model, context.settings.samples
+    assert isinstance(model, Samples)
+    context.counts.update(generated=n, real=len(context.rows(n)))
+    # Conditions are as frequent as in the data, or the two distributions could not agree.
+    labels = context.labels(n, "train") if model.condition_field else None
+    return compared(metrics, model.sample_blocks(n, seed=context.seed, condition=labels))
+
+
+def _refuse_idle_settings(context: EvalContext, metrics: list[Metric]) -> None:
+    settings = context.settings
+    if context.split == "train" and not context.thorough:
+        for key in ("goal", "features", "importance_samples", "metrics"):
+            if getattr(settings, key) != EvaluationSettings.model_fields[key].default:
+                no_effect(
+                    f"evaluation.{key}", "there is too little data to hold any out, so nothing is scored"
+                )
+    for name in settings.features:
+        if not any(metric.features == name for metric in metrics):
+            no_effect("evaluation.features", f"the {name} features need {FEATURES_NEED[name]}")
+    if settings.importance_samples and not any(isinstance(each, EstimatedLikelihood) for each in metrics):
+        no_effect("evaluation.importance_samples", "only a VAE's likelihood is estimated by sampling")
+    if settings.metrics and not any(isinstance(metric, registry.CUSTOM) for metric in metrics):
+        no_effect("evaluation.metrics", "this model neither samples nor translates")

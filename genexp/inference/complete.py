@@ -17,8 +17,8 @@ from genexp.data.spec import Field
 from genexp.errors import UserError
 from genexp.evaluation import media
 from genexp.inference.inputs import readable
-from genexp.models.autoregressive.sampling import kept_count
 from genexp.models.conditions import Condition, labels_for
+from genexp.models.protocols import kept_count
 from genexp.seeding import seeded
 
 ITEMS_AT_ONCE = 64

@@ -12,8 +12,7 @@ from genexp.data.io.files import File
 from genexp.data.pictures import read_picture
 from genexp.evaluation.media import to_images
 from genexp.inference.inputs import readable
-from genexp.models.protocols import Domain
-from genexp.models.translation.base import OTHER
+from genexp.models.protocols import OTHER, Domain
 from genexp.networks.picture_layers import resized
 
 PIXELS_AT_ONCE, PICTURES_AT_ONCE = 2**18, 64

@@ -19,6 +19,9 @@ from genexp.models.conditions import Condition, labels_for
 from genexp.seeding import seeded
 
 Domain = Literal["a", "b"]
+DOMAINS: tuple[Domain, ...] = ("a", "b")
+OTHER: dict[Domain, Domain] = {"a": "b", "b": "a"}
+IMPORTANCE_SAMPLES = 128  # codes per item, where a likelihood is estimated
 
 
 class Samples(Model):
@@ -96,9 +99,38 @@ class HasLikelihood(Protocol):
 
 
 @runtime_checkable
+class Bounds(Protocol):
+    def bounds(self, x: Tensor, samples: int) -> tuple[Tensor, Tensor]:
+        """The lower bound L_b and log P(x), (N,) each, estimated from the same `samples` codes per item."""
+
+
+@runtime_checkable
+class PredictsSymbols(Protocol):
+    classes: int
+
+    def observe(self, batch: Batch) -> Tensor:
+        """The batch as int64 (N, T, symbols at a position), each below `classes`."""
+
+    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
+        """-log P(x_t | all before it), (N, T)."""
+
+
+def real_positions(batch: Batch) -> Tensor:
+    """(N, T): false where a window runs past the end of its recording."""
+    return torch.arange(batch["x"].shape[-1], device=batch["x"].device) < batch["length"][:, None]
+
+
+@runtime_checkable
 class Completes(Protocol):
     def complete(self, x: Tensor, keep: float, labels: Tensor | None = None) -> Tensor:
         """`x` with its first `keep` share untouched and the rest drawn anew."""
+
+
+def kept_count(keep: float, total: int) -> int:
+    """How many of `total` rows or samples cover the share `keep`."""
+    if not 0 <= keep <= 1:
+        raise UserError(f"Cannot keep a share of {keep}: give a number from 0 to 1, such as 0.5.")
+    return math.ceil(round(keep * total, 6))
 
 
 @runtime_checkable
@@ -107,6 +139,12 @@ class Translates(Protocol):
 
     def translate(self, x: Tensor, to: Domain = "b") -> Tensor:
         """Pictures of the other domain, as they would be in domain `to`."""
+
+
+@runtime_checkable
+class HasCommonSpace(Protocol):
+    def common_code(self, x: Tensor, domain: Domain) -> Tensor:
+        """Where pictures of `domain` lie in the space that both domains share, (N, numbers)."""
 
 
 @runtime_checkable

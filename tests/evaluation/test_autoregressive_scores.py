@@ -7,16 +7,18 @@ import torch
 
 from genexp.data.dataset import Dataset, Table
 from genexp.data.spec import DataSpec, Field
+from genexp.evaluation import report
 from genexp.evaluation.context import EvalContext
+from genexp.evaluation.figures import completions
 from genexp.evaluation.media import Sound
-from genexp.evaluation.metrics import autoregressive
+from genexp.evaluation.metrics import registry
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.models import Model, PixelModel, WaveNet
 from genexp.models.autoregressive.wavenet import from_mu_law
 from genexp.networks import RowLstm
 
 
-def trial_of(make, spec, arrays, held_out):
+def context_of(make, spec, arrays, held_out):
     torch.manual_seed(0)
     rows = np.arange(len(arrays["x"]))
     splits = {"train": rows[:-held_out], "val": rows[-held_out:], "test": rows[:0]}
@@ -29,7 +31,7 @@ def pictures():
     x = np.zeros((2010, 3, 4, 4), np.uint8)
     x[:-10, 0, :1] = x[:-10, 1, :2] = 200
     spec = DataSpec("pictures", {"x": Field("picture", (3, 4, 4))})
-    return trial_of(partial(PixelModel, network=partial(RowLstm, hidden=4)), spec, {"x": x}, 10)
+    return context_of(partial(PixelModel, network=partial(RowLstm, hidden=4)), spec, {"x": x}, 10)
 
 
 def sounds():
@@ -38,13 +40,13 @@ def sounds():
     lengths = np.tile([256, 100], 220)
     x = from_mu_law(torch.tensor(classes)).numpy() * (np.arange(256) < lengths[:, None])
     spec = DataSpec("sound", {"x": Field("sound", (1, 256), sample_rate=400)})
-    return trial_of(partial(WaveNet, layers=2, width=4), spec, {"x": x[:, None], "length": lengths}, 40)
+    return context_of(partial(WaveNet, layers=2, width=4), spec, {"x": x[:, None], "length": lengths}, 40)
 
 
 @torch.no_grad()
 def test_picture_scores_are_one_likelihood_in_several_units_beside_the_training_frequencies():
     context = pictures()
-    scores = autoregressive.scores(context)
+    scores = report.scores(context)
     nats = -context.model.log_likelihood(context.take(10)["x"]).mean().item()
     assert scores == pytest.approx(
         {
@@ -60,7 +62,7 @@ def test_picture_scores_are_one_likelihood_in_several_units_beside_the_training_
 @torch.no_grad()
 def test_sound_scores_weigh_each_real_sample_once_and_the_baselines_find_the_entropy():
     context = sounds()
-    scores, batch = autoregressive.scores(context), context.take(40)
+    scores, batch = report.scores(context), context.take(40)
     clips = [x[None, :, :length] for x, length in zip(batch["x"], batch["length"], strict=True)]
     nats = -sum(context.model.log_likelihood(clip).item() for clip in clips)
     assert scores["nats_per_sample"] == pytest.approx(nats / (20 * 356))
@@ -69,9 +71,9 @@ def test_sound_scores_weigh_each_real_sample_once_and_the_baselines_find_the_ent
 
 
 def test_figures_show_completions():
-    sheets = autoregressive.figures(pictures())
+    sheets = completions.figures(pictures())
     assert [sheet.size for sheet in sheets.values()] == [(8 * 6 + 2, 6 * 6 + 2)] * 2
-    clips = autoregressive.figures(sounds())
+    clips = completions.figures(sounds())
     assert isinstance(clips["continuations"], Sound)
     assert np.array_equal(clips["continuations"].wave[:128], clips["originals"].wave[:128])
     assert not np.array_equal(clips["continuations"].wave[128:256], clips["originals"].wave[128:256])
@@ -80,4 +82,4 @@ def test_figures_show_completions():
 def test_other_models_get_nothing():
     context = pictures()
     context.model = Model(context.data.spec)
-    assert autoregressive.scores(context) == autoregressive.figures(context) == {}
+    assert completions.figures(context) == {} and registry.applicable(context) == []

@@ -10,11 +10,9 @@ from torch.nn.functional import avg_pool2d
 from genexp.data import Dataset, DataSpec, Table, digits, ring
 from genexp.data.batches import to_batch
 from genexp.errors import UserError
-from genexp.evaluation import classifier, features
+from genexp.evaluation import classifier, features, neighbours, report
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.figures import samples as generation
-from genexp.evaluation.metrics import neighbours
-from genexp.evaluation.metrics import samples as sample_scores
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.losses import Hinge
 from genexp.models import Gan, Samples
@@ -49,7 +47,7 @@ def items(data, split):
     return to_batch(table.read(table.splits[split]), torch.device("cpu"))
 
 
-def trial_of(model, data, thorough=False, **settings):
+def context_of(model, data, thorough=False, **settings):
     return EvalContext(
         model, data, "val", EvaluationSettings(**{"score": "swd", "samples": 500} | settings), thorough
     )
@@ -57,8 +55,8 @@ def trial_of(model, data, thorough=False, **settings):
 
 @torch.no_grad()
 def scores_of(data, batch, thorough=False, **options):
-    context = trial_of(Replay(data.spec, batch, **options), data, thorough, features=["classifier"])
-    return sample_scores.scores(context)
+    context = context_of(Replay(data.spec, batch, **options), data, thorough, features=["classifier"])
+    return report.scores(context)
 
 
 @pytest.fixture(scope="module")
@@ -97,25 +95,25 @@ def test_condition_match_is_high_only_for_the_right_class(data, clean):
 def test_copies_are_told_from_new_pictures(data, clean):
     assert clean["neighbour_ratio"] < 0.01
     assert scores_of(data, items(data, "test"), thorough=True)["neighbour_ratio"] == pytest.approx(1, abs=0.1)
-    context = trial_of(Replay(data.spec, items(data, "train")), data, thorough=True)
+    context = context_of(Replay(data.spec, items(data, "train")), data, thorough=True)
     sheet = generation.figures(context)["neighbours"]
     assert sheet.crop((0, 0, 18, sheet.height)).tobytes() == sheet.crop((18, 0, 36, sheet.height)).tobytes()
 
 
 def test_the_classifier_and_real_features_are_computed_once(data, clean, monkeypatch):
     monkeypatch.setattr(classifier, "trained_classifier", None)
-    context = trial_of(Replay(data.spec, items(data, "train")), data)
+    context = context_of(Replay(data.spec, items(data, "train")), data)
     extractor = features.extractor_for("classifier", context)
     expected = extractor([context.take(500)["x"]])
-    monkeypatch.setattr(context, "batches", None)
-    torch.testing.assert_close(extractor.of_real(context), expected)
+    monkeypatch.setattr(context, "read", None)
+    torch.testing.assert_close(extractor.of_real(context, context.rows(500)), expected)
 
 
 def test_a_score_brings_the_features_that_it_needs_and_no_others(data, clean):
     model = Replay(data.spec, items(data, "train"))
-    assert sample_scores.scores(trial_of(model, data, score="elbo")) == {}
-    assert list(sample_scores.scores(trial_of(model, data))) == ["swd"]
-    assert "kid_classifier" in sample_scores.scores(trial_of(model, data, score="kid_classifier"))
+    assert report.scores(context_of(model, data, score="elbo")) == {}
+    assert list(report.scores(context_of(model, data))) == ["swd"]
+    assert "kid_classifier" in report.scores(context_of(model, data, score="kid_classifier"))
 
 
 def test_features_that_do_not_suit_the_data_are_refused(data):
@@ -126,8 +124,8 @@ def test_features_that_do_not_suit_the_data_are_refused(data):
             Dataset(spec, [Table({"x": table.arrays["x"]}, table.splits)], "unlabelled")
         )
     points = ring(count=100)
-    with pytest.raises(UserError, match="need pictures"):
-        features.extractor_for("dinov2", trial_of(Gan(points.spec, Mlp(), Hinge()), points))
+    with pytest.raises(UserError, match="need a model that samples pictures"):
+        report.check(context_of(Gan(points.spec, Mlp(), Hinge()), points, features=["dinov2"]))
 
 
 @torch.no_grad()
@@ -143,9 +141,9 @@ def test_only_inceptions_distance_is_called_fid(data, monkeypatch):
             assert x.dtype == torch.uint8 and x.shape[1] == 3
             return (x.float().mean((1, 2)),)
 
-    context = trial_of(Replay(data.spec, items(data, "train")), data, score="fid", samples=50)
+    context = context_of(Replay(data.spec, items(data, "train")), data, score="fid", samples=50)
     monkeypatch.setattr(inception, "FeatureExtractorInceptionV3", StandIn)
-    assert set(sample_scores.scores(context)) == {
+    assert set(report.scores(context)) == {
         "swd",
         "fid",
         "kid_inception",
@@ -163,7 +161,7 @@ def test_missing_inception_weights_say_what_to_put_where(data, monkeypatch):
 
     monkeypatch.setattr(inception, "load_state_dict_from_url", offline)
     with pytest.raises(UserError, match=r"weights-inception.*checkpoints"):
-        features.extractor_for("inception", trial_of(Replay(data.spec, items(data, "val")), data))
+        features.extractor_for("inception", context_of(Replay(data.spec, items(data, "val")), data))
 
 
 @torch.no_grad()
@@ -177,14 +175,14 @@ def test_samples_are_drawn_once_and_only_the_first_are_kept(data, clean, monkeyp
         return torch.from_numpy(pixels)
 
     monkeypatch.setattr(model, "generate", generate)
-    sample_scores.scores(trial_of(model, data, thorough=True, samples=8 * model.block_size))
+    report.scores(context_of(model, data, thorough=True, samples=8 * model.block_size))
     assert len(alive) == 8 and max(alive) <= 2
 
 
 def test_neighbours_found_a_batch_at_a_time_are_the_nearest_of_all(data):
     queries, training = items(data, "val")["x"][:9], items(data, "train")["x"]
     distances, rows = neighbours.nearest_training(
-        trial_of(Replay(data.spec, items(data, "val")), data), queries, 3
+        context_of(Replay(data.spec, items(data, "val")), data), queries, 3
     )
     expected = torch.cdist(queries.flatten(1), training.flatten(1)).topk(3, largest=False)
     torch.testing.assert_close(distances, expected.values, atol=1e-3, rtol=0)
@@ -195,7 +193,7 @@ def test_neighbours_found_a_batch_at_a_time_are_the_nearest_of_all(data):
 def test_colour_distance_sees_the_colours_and_not_where_they_are(data):
     batch = items(data, "train")
     turned, faded = (
-        sample_scores.scores(trial_of(Replay(data.spec, batch | {"x": x}), data, score="colour_distance"))
+        report.scores(context_of(Replay(data.spec, batch | {"x": x}), data, score="colour_distance"))
         for x in (batch["x"].mT, batch["x"] / 2)
     )
     assert turned["colour_distance"] < 0.02 and faded["colour_distance"] > 0.3
@@ -209,8 +207,8 @@ def test_samples_that_are_not_finite_get_scores_that_are_not(data, clean):
 @torch.no_grad()
 def test_points_get_mode_scores_and_a_landscape():
     points = ring(count=1000)
-    context = trial_of(Gan(points.spec, Mlp([8], [8]), Hinge()), points, score="elbo")
-    assert set(sample_scores.scores(context)) == {
+    context = context_of(Gan(points.spec, Mlp([8], [8]), Hinge()), points, score="elbo")
+    assert set(report.scores(context)) == {
         "swd",
         "chamfer",
         "modes",

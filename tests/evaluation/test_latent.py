@@ -4,9 +4,9 @@ from torch import nn
 from torch.testing import assert_close
 
 from genexp.data import digits, ring
-from genexp.evaluation import traversals
+from genexp.evaluation import report, traversals
 from genexp.evaluation.context import EvalContext
-from genexp.evaluation.metrics import latent
+from genexp.evaluation.figures import latent
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.models import Autoencoder, GaussianMixture, Vae
 from genexp.networks import Mlp
@@ -37,7 +37,8 @@ def copier(data):
 
 def test_unused_dimensions_are_neither_active_nor_swept():
     data = ring(count=2000)
-    assert latent.scores(context(copier(data), data)) == {"squared_error": 0, "active_units": 2}
+    found = report.scores(context(copier(data), data))
+    assert (found["squared_error"], found["active_units"]) == (0, 2)
     assert traversals.strongest_dims(copier(data), torch.randn(2, 4))[:2] == [3, 1]
 
 
@@ -48,7 +49,7 @@ def test_unused_dimensions_are_neither_active_nor_swept():
 def test_the_likelihood_is_estimated_when_wanted_and_says_from_how_many_samples(options, samples):
     data = ring(count=2000)
     asked = context(copier(data), data, **options)
-    assert latent.scores(asked)["gap"] > 0
+    assert report.scores(asked)["gap"] > 0
     assert asked.counts["importance_samples"] == samples
 
 
@@ -64,7 +65,7 @@ def test_figures_for_any_code_size(kind, code_size):
 def test_a_model_without_a_code_gets_nothing():
     data = ring(count=2000)
     asked = context(GaussianMixture(data.spec), data)
-    assert latent.scores(asked) == latent.figures(asked) == {}
+    assert latent.figures(asked) == {} and list(report.scores(asked)) == ["log_likelihood"]
 
 
 def test_an_interpolation_joins_its_ends_without_shrinking():

@@ -7,8 +7,8 @@ import torch
 from torch import nn
 
 from genexp.data import digit_domains, digit_pairs
+from genexp.evaluation import report
 from genexp.evaluation.context import EvalContext
-from genexp.evaluation.metrics import translation
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.models import Model
 
@@ -34,7 +34,7 @@ def domains():
 
 def test_the_right_translation_beats_one_that_forgets_the_input_and_one_that_does_nothing(domains):
     right, forgetful, idle = (
-        translation.scores(context(domains, function))
+        report.scores(context(domains, function))
         for function in (torch.neg, lambda x: -x.roll(1, 0), torch.clone)
     )
     assert right["cycle_error"] == idle["cycle_error"] == 0
@@ -47,16 +47,14 @@ def test_the_right_translation_beats_one_that_forgets_the_input_and_one_that_doe
 def test_the_score_that_picks_the_best_checkpoint_uses_no_labels(domains):
     fields = {name: domains.spec[name] for name in "ab"}
     unlabelled = replace(domains, spec=replace(domains.spec, fields=fields))
-    with_labels, without = (
-        translation.scores(context(data, lambda x: -x / 2)) for data in (domains, unlabelled)
-    )
+    with_labels, without = (report.scores(context(data, lambda x: -x / 2)) for data in (domains, unlabelled))
     assert without["translation_error"] == with_labels["translation_error"]
     assert "class_kept" not in without
 
 
 def test_an_adapted_classifier_is_as_good_as_the_translations_that_taught_it(domains):
     right, forgetful = (
-        translation.scores(context(domains, function, ("b",), features=["classifier"]))["accuracy_adapted"]
+        report.scores(context(domains, function, ("b",), features=["classifier"]))["accuracy_adapted"]
         for function in (torch.neg, lambda x: -x.roll(1, 0))
     )
     assert right > 0.9 and forgetful < 0.25
@@ -64,7 +62,7 @@ def test_an_adapted_classifier_is_as_good_as_the_translations_that_taught_it(dom
 
 def test_pairs_are_scored_against_the_truth():
     grey = context(digit_pairs(size=8), torch.zeros_like, ("b",))
-    truth, found = grey.take(1000, "b")["b"], translation.scores(grey)
+    truth, found = grey.take(1000, "b")["b"], report.scores(grey)
     square_error = (truth * 127.5).square().mean((1, 2, 3))
     assert found["pixel_error"] == pytest.approx(truth.abs().mean().item())
     assert found["psnr"] == pytest.approx((10 * (255**2 / square_error).log10()).mean().item())
@@ -72,7 +70,7 @@ def test_pairs_are_scored_against_the_truth():
 
 
 def test_figures_show_inputs_translations_and_reconstructions_both_ways(domains):
-    figures = translation.figures(context(domains, torch.neg))
+    figures = report.figures(context(domains, torch.neg))
     assert set(figures) == {"a_to_b", "b_to_a"}
     corners = [figures["a_to_b"].getpixel((2, 2 + 16 * row)) for row in range(3)]
     assert corners == [0, 255, 0]

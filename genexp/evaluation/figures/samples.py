@@ -7,7 +7,7 @@ from torch import Tensor
 from genexp.data.spec import Field
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.media import Media, grid, plot, show
-from genexp.evaluation.metrics.neighbours import beside_neighbours
+from genexp.evaluation.neighbours import beside_neighbours
 from genexp.models.protocols import Discriminates, Samples
 
 SHOWN = {"picture": 64, "points": 2500, "sound": 4}

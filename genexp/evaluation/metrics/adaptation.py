@@ -10,8 +10,7 @@ from genexp.data.dataset import Dataset, Table
 from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.classifier import trained_classifier
 from genexp.evaluation.context import EvalContext
-from genexp.models.protocols import Domain, Translates
-from genexp.models.translation.base import OTHER
+from genexp.models.protocols import OTHER, Domain, Translates
 
 WARP = 0.25  # the largest change to an entry of the affine map
 

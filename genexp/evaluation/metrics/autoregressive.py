@@ -1,9 +1,9 @@
-"""Exact held-out likelihood beside models that only count, and pictures and sounds completed."""
+"""Exact held-out likelihood, beside that of models that only count."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import Protocol, runtime_checkable
+from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -11,27 +11,27 @@ from torch import Tensor
 from genexp.data.batches import Batch
 from genexp.data.dataset import Split
 from genexp.evaluation.context import EvalContext
-from genexp.evaluation.media import Media, grid, show
-from genexp.models.autoregressive.sampling import kept_count
-from genexp.models.autoregressive.wavenet import real_positions
-from genexp.models.protocols import Completes
+from genexp.evaluation.metrics.base import Metric
+from genexp.models.protocols import PredictsSymbols, real_positions
+from genexp.runs.modes import Mode
 
 POSITIONS_AT_ONCE = 2**15  # each has hundreds of logits
 COUNTED_ITEMS = 5000  # the most that the baselines learn from during training
 BACK_OFF = 64.0  # the weight, in counts, of the plain frequencies in each row of the Markov table
-KEPT_SHARES = {"completions_half_hidden": 0.5, "completions_three_quarters_hidden": 0.25}
-PICTURES, ENDINGS, CLIPS = 8, 4, 4
 
-
-@runtime_checkable
-class PredictsSymbols(Protocol):
-    classes: int
-
-    def observe(self, batch: Batch) -> Tensor:
-        """The batch as int64 (N, T, symbols at a position), each below `classes`."""
-
-    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
-        """-log P(x_t | all before it), (N, T)."""
+OF_PICTURES: dict[str, Mode] = {
+    "bits_per_pixel": "min",
+    "frequency_bits_per_pixel": "min",
+    "nats_per_pixel": "min",
+    "log_likelihood": "max",
+    "bits_per_dim": "min",
+}
+OF_SOUND: dict[str, Mode] = {
+    "bits_per_sample": "min",
+    "frequency_bits_per_sample": "min",
+    "markov_bits_per_sample": "min",
+    "nats_per_sample": "min",
+}
 
 
 class CountingModels:
@@ -70,49 +70,36 @@ def _observed(
         yield batch, symbols, real_positions(batch) if "length" in batch else everywhere
 
 
-def scores(context: EvalContext) -> dict[str, float]:
-    model = context.model
-    if not isinstance(model, PredictsSymbols):
-        return {}
-    is_sound = context.data.spec.form == "sound"
-    counting = CountingModels(context, model)
-    totals: Counter[str] = Counter()
-    for batch, symbols, real in _observed(context, model, context.limit):
-        nats = {"": model.nats(symbols, batch.get("label")), "frequency_": counting.frequency_nats(symbols)}
-        if is_sound:
-            nats["markov_"] = counting.markov_nats(symbols)
-        totals.update({name: values[real].double().sum().item() for name, values in nats.items()})
-        totals.update(items=len(symbols), positions=int(real.sum()), symbols=symbols[real].numel())
-    context.counts["measured"] = totals["items"]
+class ExactLikelihood(Metric):
+    modes: ClassVar[dict[str, Mode]] = OF_PICTURES | OF_SOUND
 
-    unit = "sample" if is_sound else "pixel"
-    found = {f"{name}bits_per_{unit}": totals[name] / totals["positions"] / math.log(2) for name in nats}
-    found[f"nats_per_{unit}"] = totals[""] / totals["positions"]
-    if not is_sound:
-        found["log_likelihood"] = -totals[""] / totals["items"]
-        found["bits_per_dim"] = totals[""] / totals["symbols"] / math.log(2)
-    return found
+    def applies(self) -> bool:
+        return isinstance(self.model, PredictsSymbols)
 
+    def names(self) -> list[str]:
+        return list(OF_SOUND if self.spec.form == "sound" else OF_PICTURES)
 
-def figures(context: EvalContext) -> dict[str, Media]:
-    model, field = context.model, context.data.spec.fields.get("x")
-    if not isinstance(model, Completes) or field is None:
-        return {}
-    if field.kind == "sound":
-        candidates = context.take(8 * CLIPS)
-        longest = candidates["length"].argsort(descending=True, stable=True)[:CLIPS]
-        batch = {name: rows[longest] for name, rows in candidates.items()}
-        continued = model.complete(batch["x"], 0.5, batch.get("label"))
-        return {"originals": show(batch["x"], field), "continuations": show(continued, field)}
-    return {name: _completions(model, context.take(PICTURES), keep) for name, keep in KEPT_SHARES.items()}
+    def compute(self) -> dict[str, float]:
+        context, model = self.context, self.model
+        assert isinstance(model, PredictsSymbols)
+        is_sound = context.data.spec.form == "sound"
+        counting = CountingModels(context, model)
+        totals: Counter[str] = Counter()
+        for batch, symbols, real in _observed(context, model, context.limit):
+            nats = {
+                "": model.nats(symbols, batch.get("label")),
+                "frequency_": counting.frequency_nats(symbols),
+            }
+            if is_sound:
+                nats["markov_"] = counting.markov_nats(symbols)
+            totals.update({name: values[real].double().sum().item() for name, values in nats.items()})
+            totals.update(items=len(symbols), positions=int(real.sum()), symbols=symbols[real].numel())
+        context.counts["measured"] = totals["items"]
 
-
-def _completions(model: Completes, batch: Batch, keep: float) -> Media:
-    """A column for each picture: the original, the part that the model is shown, and several endings."""
-    x, labels = batch["x"], batch.get("label")
-    shown = x.clone()
-    shown[:, :, kept_count(keep, x.shape[2]) :] = 0
-    endings = model.complete(
-        x.repeat(ENDINGS, 1, 1, 1), keep, None if labels is None else labels.repeat(ENDINGS, 1)
-    )
-    return grid(torch.cat([x, shown, endings]), columns=len(x))
+        unit = "sample" if is_sound else "pixel"
+        found = {f"{name}bits_per_{unit}": totals[name] / totals["positions"] / math.log(2) for name in nats}
+        found[f"nats_per_{unit}"] = totals[""] / totals["positions"]
+        if not is_sound:
+            found["log_likelihood"] = -totals[""] / totals["items"]
+            found["bits_per_dim"] = totals[""] / totals["symbols"] / math.log(2)
+        return found

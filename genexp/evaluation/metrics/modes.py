@@ -8,8 +8,6 @@ from genexp.data.spec import Field
 GOOD_SIGMAS = 3.0
 CORE_SIGMAS = 1.2  # in two dimensions, about half of a Gaussian's mass
 
-NAMES = ("modes", "good_share", "spread", "mode_distance")
-
 
 def nearest_modes(points: Tensor, field: Field) -> tuple[Tensor, Tensor]:
     """Each point's nearest mode, and its offset from it in sigmas."""

@@ -11,8 +11,9 @@ from genexp.data.batches import Batch
 from genexp.data.spec import DataSpec
 from genexp.models.autoregressive.base import Autoregressive
 from genexp.models.autoregressive.pixel_outputs import OutputName, output_for
-from genexp.models.autoregressive.sampling import GraphedCallable, check_temperature, kept_count
+from genexp.models.autoregressive.sampling import GraphedCallable, check_temperature
 from genexp.models.base import Step, Terms
+from genexp.models.protocols import kept_count
 from genexp.networks.embedding import LabelEmbedding
 from genexp.networks.pixel_network import PictureShape, PixelNetwork
 

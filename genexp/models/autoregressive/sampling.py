@@ -79,10 +79,3 @@ def draw_class(
 def check_temperature(temperature: float) -> None:
     if not 0 <= temperature < math.inf:
         raise UserError(f"Cannot draw at temperature {temperature}: give a number from 0 up, such as 0.8.")
-
-
-def kept_count(keep: float, total: int) -> int:
-    """How many of `total` rows or samples cover the share `keep`."""
-    if not 0 <= keep <= 1:
-        raise UserError(f"Cannot keep a share of {keep}: give a number from 0 to 1, such as 0.5.")
-    return math.ceil(round(keep * total, 6))

@@ -8,7 +8,6 @@ import torch.nn.functional as F
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from genexp.data.batches import Batch
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
 from genexp.models.autoregressive.base import Autoregressive
@@ -17,10 +16,10 @@ from genexp.models.autoregressive.sampling import (
     GraphedCallable,
     check_temperature,
     draw_class,
-    kept_count,
     log_exponential_,
 )
 from genexp.models.base import Step, Terms
+from genexp.models.protocols import kept_count, real_positions
 from genexp.networks.autoregressive.causal import head, smooth_table
 from genexp.networks.autoregressive.dilated import DilatedCursor, DilatedStack
 from genexp.networks.embedding import LabelEmbedding
@@ -40,11 +39,6 @@ def mu_law(wave: Tensor) -> Tensor:
 def from_mu_law(classes: Tensor) -> Tensor:
     squeezed = classes / (MU / 2) - 1
     return (squeezed.sign() * torch.expm1(squeezed.abs() * math.log1p(MU)) / MU).clamp(-1, 1)
-
-
-def real_positions(batch: Batch) -> Tensor:
-    """(N, T): false where a window runs past the end of its recording."""
-    return torch.arange(batch["x"].shape[-1], device=batch["x"].device) < batch["length"][:, None]
 
 
 class WaveNet(Autoregressive):

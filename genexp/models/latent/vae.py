@@ -14,10 +14,8 @@ from genexp.losses.gaussian import kl_to_standard_normal, rsample
 from genexp.losses.likelihoods import ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import some_items, start_near
-from genexp.models.protocols import Decodes
+from genexp.models.protocols import IMPORTANCE_SAMPLES, Decodes
 from genexp.networks.backbones.base import Network
-
-IMPORTANCE_SAMPLES = 128
 
 
 class Vae(Decodes):

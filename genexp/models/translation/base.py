@@ -12,14 +12,11 @@ from genexp.data.spec import DataSpec
 from genexp.errors import UserError
 from genexp.models.adversary import Adversary
 from genexp.models.base import Model, Step, Terms, Update
-from genexp.models.protocols import Domain
+from genexp.models.protocols import DOMAINS, OTHER, Domain
 from genexp.models.translation.alignment import Framing
 from genexp.networks.picture_layers import resized, with_channels
 from genexp.networks.translation.fully_convolutional import FullyConvolutional
 from genexp.networks.translation.tiling import TILE_PIXELS, tiled
-
-DOMAINS: tuple[Domain, ...] = ("a", "b")
-OTHER: dict[Domain, Domain] = {"a": "b", "b": "a"}
 
 
 class Adversaries(nn.ModuleDict):
