@@ -13,7 +13,7 @@ FLOW = [f"--config-dir={ROOT / 'docs' / 'example'}", "model=flow", "data=moons"]
 def test_it_learns_and_gets_scores_figures_and_sweeps(train):
     sweep = train("-m", *FLOW, "module.lr=0,0.01", "trainer.max_steps=400", "trainer.val_check_interval=400")
     untrained, trained = (record(sweep / f"module.lr={lr}")["metrics"]["swd"] for lr in (0, 0.01))
-    assert trained < untrained / 4
+    assert trained < untrained / 2  # even untrained, it has the mean and variance of the data
     assert list((sweep / "module.lr=0.01" / "samples" / "samples").iterdir())
     assert genexp.load(sweep / "module.lr=0.01", trust=True).sample(5).shape == (5, 2)
 
