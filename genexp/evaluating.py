@@ -16,6 +16,7 @@ from genexp.files import fresh_path
 from genexp.runs.build import build_data
 from genexp.runs.checkpoint import checkpoint_of, read_checkpoint
 from genexp.runs.loading import model_of
+from genexp.runs.trained_data import require_same_data
 from genexp.runs.validation import checked_section
 
 SAMPLES = 5000
@@ -42,11 +43,8 @@ def evaluate(
     config = changed(checkpoint.config, [f"evaluation.samples={samples}", *overrides])
     settings = checked_section(EvaluationSettings, config["evaluation"], "evaluation")
     data = build_data(config)
-    if data.fingerprint != checkpoint.origin["fingerprint"]:
-        raise UserError(
-            "The data is not what this run was trained on, so its held-out items may not be held out. "
-            "Put it back, or say where it is with data.path=P."
-        )
+    cure = "Its held-out items may not be held out. Put it back, or say where it is with data.path=P."
+    require_same_data(data, config, checkpoint, cure)
     if data.count(split) < 2:
         raise UserError(f"This data is too small to have a {split} split. Try --split train.")
     context = EvalContext(model_of(checkpoint, device), data, split, settings, thorough=True, seed=seed)

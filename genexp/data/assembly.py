@@ -10,7 +10,7 @@ from genexp.data.dataset import Dataset, Table
 from genexp.data.io.listing import describe, natural
 from genexp.data.quantise import quantise
 from genexp.data.spec import Colour, DataSpec, Field, Fit, Form
-from genexp.data.splits import SPLITS, TEST, TRAIN, UNUSED, split
+from genexp.data.splits import SPLITS, TEST, TRAIN, UNUSED, VAL, split
 from genexp.errors import UserError
 
 
@@ -52,13 +52,16 @@ def divide(
         items.skip(found < 0, f"no training item has its {attribute}")
         vocabularies[attribute], numbers[:, column] = tuple(known), found.clip(0)
 
-    if items.names and (
-        n := np.isin(items.digests[items.sides == TEST], items.digests[items.sides == TRAIN]).sum()
-    ):
-        items.notes.append(f"{n:,} of the test items have an exact copy among the training files.")
+    for side, name in ((VAL, "validation"), (TEST, "test")):
+        held = items.digests[items.sides == side]
+        if items.names and len(held) and (n := np.isin(held, items.digests[items.sides == TRAIN]).sum()):
+            items.notes.append(f"{n:,} of the {name} items have an exact copy among the training files.")
     sides = split(items.sides, items.names, items.digests, numbers, held_out, fewest)
     table = Table(
-        {**items.arrays}, {name: np.flatnonzero(sides == side) for name, side in SPLITS.items()}, items.names
+        {**items.arrays},
+        {name: np.flatnonzero(sides == side) for name, side in SPLITS.items()},
+        items.names,
+        items.digests,
     )
     if not vocabularies:
         return table, {}

@@ -29,6 +29,7 @@ class Table:
     arrays: dict[str, Rows]
     splits: dict[Split, np.ndarray]  # row numbers; with too little data, `val` and `test` are empty
     names: Sequence[str] = ()  # each row's file, where it came from one
+    digests: np.ndarray | None = None  # of each row's file, to tell which ones have changed
 
     def read(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         return {name: array[rows] for name, array in self.arrays.items()}

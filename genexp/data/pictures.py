@@ -1,5 +1,6 @@
 """One picture file to the pixels that a viewer would show."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from genexp.data.io.bit_depth import in_eight_bits
 from genexp.data.io.files import File, Unreadable, reading
 from genexp.data.spec import Fit
+from genexp.limits import require_memory
 
 Side = Annotated[int, Interval(ge=1, le=8192)]
 Size = Side | tuple[Side, Side]  # a square's side, or (height, width)
@@ -124,6 +126,8 @@ def resize(
     """uint8 (N, C, H, W) at another size."""
     if size is None or height_and_width(size) == pictures.shape[2:]:
         return pictures
+    needed = 2 * pictures[..., 0, 0].size * math.prod(height_and_width(size))
+    require_memory(needed, f"{len(pictures):,} pictures at data.size={size}", "Lower it.")
     return np.stack(
         [to_pixels(to_image(picture), len(picture), size, background, fit) for picture in pictures]
     )

@@ -3,17 +3,20 @@
 from typing import TYPE_CHECKING
 
 from genexp.data.dataset import Dataset
+from genexp.data.released import reading_as
 from genexp.data.spec import DataSpec, Form
 from genexp.data.validation import check
 from genexp.errors import UserError
 from genexp.runs.catalogue import built_in_configs
 from genexp.runs.instantiate import Config, instantiate, locate
+from genexp.unused import no_effect
 
 if TYPE_CHECKING:
     from genexp.models.base import Model
 
 # Keys of `data` that say how batches are drawn, not what the data is.
 LOADER_KEYS = ("batch_size", "flip", "jitter", "on_device")
+FORMAT_KEY = "read_as_format"  # only in runs of an earlier format
 
 FORMS: dict[Form, str] = {
     "pictures": "pictures (such as data=digits, mnist, folder or palette)",
@@ -25,12 +28,16 @@ FORMS: dict[Form, str] = {
 
 
 def source_of(config: Config) -> Config:
-    return {name: value for name, value in config["data"].items() if name not in LOADER_KEYS}
+    return {name: value for name, value in config["data"].items() if name not in (*LOADER_KEYS, FORMAT_KEY)}
 
 
 def build_data(config: Config) -> Dataset:
-    data = instantiate(source_of(config), "data")
+    with reading_as(config["data"].get(FORMAT_KEY)):
+        data = instantiate(source_of(config), "data")
     check(data)
+    for key, neutral in (("flip", False), ("jitter", 1)):
+        if data.spec.form in ("points", "sound") and config["data"].get(key, neutral) != neutral:
+            no_effect(f"data.{key}", f"it changes pictures, and this data is {data.spec.form}")
     return data
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import torch
 
+from genexp.data.changes import summarise
 from genexp.data.dataset import Dataset
 from genexp.errors import UserError, suggest
 from genexp.evaluation import report
@@ -16,6 +17,7 @@ from genexp.runs.build import build_data, build_model, source_of
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, weights_in
 from genexp.runs.instantiate import Config, with_absolute_paths
 from genexp.runs.loading import put_weights
+from genexp.runs.trained_data import require_same_data
 from genexp.seeding import seeded
 from genexp.training.optimisers import parameters_by_update
 from genexp.training.settings import Settings
@@ -42,11 +44,9 @@ def prepare(config: Config, origin: dict[str, Any], resumed: Checkpoint | None =
     settings = Settings.of(config)
     config = config | {"data": config["data"] | with_absolute_paths(source_of(config), "data")}
     data = build_data(config)
-    if resumed and data.fingerprint != resumed.origin["fingerprint"]:
-        raise UserError(
-            "The data is not what this run was trained on: a file, a label or a setting has changed. "
-            "Put it back, or start a new run from these weights with `genexp train ... init_from=RUN`."
-        )
+    if resumed:
+        cure = "Put it back, or start a new run from these weights with `genexp train ... init_from=RUN`."
+        require_same_data(data, config, resumed, cure)
     model = build_model(config, data.spec)
     parameters_by_update(model, settings.module)
     if resumed:
@@ -59,7 +59,7 @@ def prepare(config: Config, origin: dict[str, Any], resumed: Checkpoint | None =
         with seeded(torch.device("cpu"), settings.seed, "initialise"):
             model.init_from_data(data)
     versions = {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-    origin = origin | {"fingerprint": data.fingerprint, "versions": versions}
+    origin = origin | {"fingerprint": data.fingerprint, "data": summarise(data), "versions": versions}
     job = Job(config, settings, data, model, origin, resumed)
     if "evaluation.score" in origin["overridden"] and job.can_score:
         # Only scoring tells which scores there are. Better a moment now than a refusal after an hour.

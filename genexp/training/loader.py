@@ -4,9 +4,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 import torch
-import torch.nn.functional as F
-from torch import Tensor
 
+from genexp.data.augmentation import flip_and_jitter
 from genexp.data.batches import Batch, to_model_range
 from genexp.data.dataset import Dataset, Table
 from genexp.training.sampler import InfiniteSampler
@@ -95,32 +94,9 @@ class DeviceLoader:
         for source in self.sources:
             stored = source.read()
             pictures = {name: to_model_range(v) for name, v in stored.items() if v.dtype == torch.uint8}
-            fields |= stored | augmented(pictures, self.settings.flip, self.settings.jitter)
+            fields |= stored | flip_and_jitter(pictures, self.settings.flip, self.settings.jitter)
         parts = zip(*(field.split(self.settings.batch_size) for field in fields.values()), strict=True)
         return [dict(zip(fields, part, strict=True)) for part in parts]
-
-
-def augmented(pictures: dict[str, Tensor], flip: bool, jitter: float) -> dict[str, Tensor]:
-    """Mirror and crop at random, the two pictures of a pair alike. The result is channels-last."""
-    if pictures and (flip or jitter > 1):
-        first = next(iter(pictures.values()))
-        draws = torch.rand(len(first), 3, device=first.device) * 2 - 1
-        if jitter > 1:
-            theta = torch.cat(
-                [torch.eye(2, device=first.device).expand(len(first), 2, 2), draws[:, :2, None]], 2
-            )
-            theta[:, :, :2] /= jitter
-            theta[:, :, 2] *= 1 - 1 / jitter
-            pictures = {name: _resampled(x, theta) for name, x in pictures.items()}
-        if flip:
-            mirrored = draws[:, 2, None, None, None] < 0
-            pictures = {name: torch.where(mirrored, x.flip(3), x) for name, x in pictures.items()}
-    return {name: x.contiguous(memory_format=torch.channels_last) for name, x in pictures.items()}
-
-
-def _resampled(x: Tensor, theta: Tensor) -> Tensor:
-    grid = F.affine_grid(theta, list(x.shape), align_corners=False)
-    return F.grid_sample(x, grid, padding_mode="border", align_corners=False)
 
 
 def _fits(data: Dataset, device: torch.device) -> bool:

@@ -8,7 +8,18 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 
-from genexp.data import colour_digits, digit_domains, digit_pairs, digits, grid, mnist, mnist_usps, ring, usps
+from genexp.data import (
+    colour_digits,
+    digit_domains,
+    digit_pairs,
+    digits,
+    grid,
+    mnist,
+    mnist_usps,
+    ring,
+    tones,
+    usps,
+)
 from genexp.errors import UserError
 
 USPS_FILE = bz2.compress(
@@ -57,6 +68,36 @@ def test_missing_files_are_fetched_and_present_ones_used(served, tmp_path, monke
     assert data.spec["a"].shape == data.spec["b"].shape == (1, 20, 20)
     assert [table.splits["test"].tolist() for table in data.tables] == [[10, 11, 12], list(range(10, 20))]
     assert data.tables[1].arrays["label_b"][:10, 0].tolist() == list(range(10))
+
+
+@pytest.mark.parametrize("left", [["usps.bz2"], ["usps.bz2", "usps.t.bz2"]])
+def test_a_broken_download_mends_itself(served, tmp_path, left):
+    (root := tmp_path / "root").mkdir()
+    for name in left:
+        (root / name).write_bytes(USPS_FILE[:50])
+    with pytest.raises(UserError, match=f"(?s)USPS.*{root}"):
+        usps(root)
+    assert sorted(file.name for file in root.iterdir()) == left
+    for name in ("usps.bz2", "usps.t.bz2"):
+        (served / name).write_bytes(USPS_FILE)
+    assert usps(root).count("test") == 10
+    assert [file.read_bytes() for file in root.iterdir()] == [USPS_FILE] * 2
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [
+        (ring, {"count": 10**12}),
+        (ring, {"modes": 10**12}),
+        (grid, {"side": 10**6}),
+        (tones, {"count": 10**9}),
+        (tones, {"window": 10**12}),
+        (digits, {"size": 8192}),
+    ],
+)
+def test_absurd_sizes_are_refused(source, options):
+    with pytest.raises(UserError, match=r"would need|too few points"):
+        source(**options)
 
 
 def test_digits_are_balanced_in_every_split():

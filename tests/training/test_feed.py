@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from genexp.training.loader import augmented
+from genexp.data.augmentation import flip_and_jitter
 from genexp.training.sampler import InfiniteSampler
 
 
@@ -24,7 +24,7 @@ def test_a_step_reads_the_same_rows_however_it_is_reached():
 def test_half_the_pictures_are_mirrored():
     torch.manual_seed(0)
     x = torch.randn(400, 3, 4, 5)
-    result = augmented({"x": x}, flip=True, jitter=1.0)["x"]
+    result = flip_and_jitter({"x": x}, flip=True, jitter=1.0)["x"]
     same, mirrored = ((result == each).flatten(1).all(1) for each in (x, x.flip(3)))
     assert (same ^ mirrored).all()
     assert 160 < mirrored.sum() < 240
@@ -33,7 +33,7 @@ def test_half_the_pictures_are_mirrored():
 def test_jitter_crops_both_pictures_of_a_pair_alike_and_stays_inside():
     torch.manual_seed(0)
     ramp = torch.arange(40.0).expand(50, 1, 40, 40)
-    result = augmented({"a": ramp, "b": -ramp}, flip=False, jitter=1.25)
+    result = flip_and_jitter({"a": ramp, "b": -ramp}, flip=False, jitter=1.25)
     torch.testing.assert_close(result["a"], -result["b"])
     slopes = result["a"].diff(dim=3)[..., 1:-1]
     torch.testing.assert_close(slopes, torch.full_like(slopes, 1 / 1.25), atol=1e-4, rtol=0)

@@ -28,8 +28,11 @@ UNKNOWN_LENGTH = 2**62  # a stream that does not state its length reports more t
 FRAMES_AT_ONCE = 2**18
 
 
-def read_sound(file: File | Path, rate: int) -> np.ndarray:
-    """float32 (T,) in [-1, 1]: mixed to mono, and resampled to `rate` samples a second."""
+def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) -> np.ndarray:
+    """float32 (T,) in [-1, 1]: mixed to mono, and resampled to `rate` samples a second.
+
+    With `last_seconds`, only that much of the end is decoded.
+    """
     import soundfile
     import soxr
 
@@ -38,6 +41,8 @@ def read_sound(file: File | Path, rate: int) -> np.ndarray:
             with soundfile.SoundFile(stream) as sound:
                 if MOST_HOURS * 3600 * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
                     raise Unreadable(file, f"it lasts more than {MOST_HOURS} hours")
+                if last_seconds and sound.frames < UNKNOWN_LENGTH:
+                    sound.seek(max(0, sound.frames - round(last_seconds * sound.samplerate)))
                 # Otherwise soundfile seeks after each read, which makes the MP3 decoder drop some sound.
                 sound.seekable = lambda: False
                 resampler = soxr.ResampleStream(sound.samplerate, rate, 1)

@@ -2,9 +2,9 @@
 
 import os
 import signal
-import threading
-import time
 from concurrent.futures import Executor, ThreadPoolExecutor
+
+from genexp.stopping import die_with
 
 
 def core_count() -> int:
@@ -27,11 +27,5 @@ def workers(processes: bool) -> Executor:
 def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end when it is killed."""
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    die_with(parent)

@@ -18,6 +18,7 @@ from genexp.data.io.listing import list_files
 from genexp.data.labels.labelling import ClassFolders, Names, items_of
 from genexp.data.sources.windows import windowed
 from genexp.data.splits import TRAIN, Share
+from genexp.limits import require_memory
 
 Rate = Annotated[int, Interval(ge=1000, le=192_000)]
 
@@ -52,6 +53,7 @@ def tones(window: PositiveInt = 1024, count: PositiveInt = 600) -> Dataset:
 
     Only a model that hears across the silence can tell when the next beep comes, how high and how loud.
     """
+    require_memory(40 * TONE_LENGTH * count, f"data.count={count}", "Lower it.")
     random, time = np.random.RandomState(0), np.arange(TONE_LENGTH)
     pitch = np.arange(count) % len(PITCHES)
     hertz = np.array(list(PITCHES.values()))[pitch, None] * random.uniform(0.98, 1.02, (count, 1))

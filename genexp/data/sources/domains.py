@@ -4,12 +4,14 @@ from pathlib import Path
 from statistics import median
 
 from genexp.data.assembly import picture_set
+from genexp.data.cache import key_of
 from genexp.data.dataset import Dataset
 from genexp.data.io.decoding import Unit, decode
 from genexp.data.io.image_options import Background, ImageOptions, probe
 from genexp.data.io.listing import Listing, list_files
 from genexp.data.labels.labelling import items_of
 from genexp.data.pictures import WHITE, Channels, Colours, Fit, Size, own_size
+from genexp.data.released import as_format_1
 from genexp.data.sources.pairing import find_domains, list_domain, pairs_of
 from genexp.data.splits import Share
 from genexp.errors import UserError
@@ -73,9 +75,12 @@ def paired(
     (pixels,) = look.pixels(decoded)
     items.arrays = {"a": pixels[swap::2], "b": pixels[not swap :: 2]}
     source = ("paired", listing.root.resolve(), b, swap)
-    return picture_set(
+    data = picture_set(
         items, colours=colours, held_out=held_out, background=background, fit=fit, source=source
     )
+    if swap and not as_format_1():
+        data.fingerprint = key_of(data.fingerprint, "swapped")
+    return data
 
 
 def _listings(path: Path | None, a: Path | None, b: Path | None, any_two: bool) -> tuple[Listing, ...]:

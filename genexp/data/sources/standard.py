@@ -4,6 +4,8 @@ import os
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,10 @@ from genexp.data.dataset import Dataset
 from genexp.data.pictures import Colours, Size, resize
 from genexp.data.splits import TEST, TRAIN
 from genexp.errors import UserError
+
+
+class BrokenDownload(UserError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -97,25 +103,51 @@ def digit_items(size: Size | None) -> Items:
 def _downloaded(source: Download, root: Path | None, size: Size | None) -> Items:
     folder = Path(root or os.environ.get("GENEXP_DATA") or cache_folder()).expanduser().absolute()
     files = [folder / name for name in source.files]
+
+    def decoded() -> Items:
+        stamps = [stamp_of(file) for file in files]
+        return _items(source, cached(source.name, (files, size), lambda: _read(source, folder, size), stamps))
+
     with locked(cache_folder() / "decoded" / f"download-{key_of(files)}.lock"):
-        if not all(file.is_file() for file in files):
-            _read(source, folder, size=None, download=True)
-    stamps = [stamp_of(file) for file in files]
-    return _items(source, cached(source.name, (files, size), lambda: _read(source, folder, size), stamps))
+        try:
+            if not all(file.is_file() for file in files):
+                _fetched(source, folder, download=True)
+            return decoded()
+        except BrokenDownload as error:
+            _fetch_anew(source, folder, error)
+            return decoded()
 
 
-def _read(source: Download, root: Path, size: Size | None, download: bool = False) -> Arrays:
+def _fetch_anew(source: Download, root: Path, fault: BrokenDownload) -> None:
+    """torchvision trusts the files that a broken download has left. They stay until whole ones are here."""
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=root, prefix=".download-") as fresh:
+            _fetched(source, Path(fresh), download=True)
+            for name in source.files:
+                (root / name).parent.mkdir(parents=True, exist_ok=True)
+                Path(fresh, name).replace(root / name)
+    except (BrokenDownload, OSError):
+        raise fault from None
+
+
+def _fetched(source: Download, root: Path, download: bool = False) -> list[Any]:
+    """torchvision's training set and test set."""
     from torchvision import datasets
 
     try:
-        parts = [getattr(datasets, source.name)(root, train, download=download) for train in (True, False)]
+        return [getattr(datasets, source.name)(root, train, download=download) for train in (True, False)]
     except Exception as error:
-        raise UserError(
+        raise BrokenDownload(
             f"Could not {'download' if download else 'read'} {source.name}: {' '.join(str(error).split())}\n"
             f"Fetch it from {source.origin} and unpack any .gz, so that these files exist:\n"
             + "".join(f"  {root / name}\n" for name in source.files)
             + "If you have them elsewhere, set data.root or GENEXP_DATA. data=digits needs no download."
         ) from error
+
+
+def _read(source: Download, root: Path, size: Size | None) -> Arrays:
+    parts = _fetched(source, root)
     pixels = np.concatenate([np.asarray(part.data) for part in parts])
     pixels = pixels[:, None] if pixels.ndim == 3 else np.ascontiguousarray(pixels.transpose(0, 3, 1, 2))
     classes = np.concatenate([np.asarray(part.targets) for part in parts])

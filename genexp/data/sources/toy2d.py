@@ -7,6 +7,10 @@ from genexp.data.assembly import Items, assemble, divide
 from genexp.data.dataset import Dataset
 from genexp.data.spec import Field
 from genexp.data.splits import TRAIN
+from genexp.errors import UserError
+from genexp.limits import require_memory
+
+BYTES_PER_POINT = 250  # while they are being split
 
 
 def ring(
@@ -15,6 +19,7 @@ def ring(
     sigma: PositiveFloat = 0.01,
     count: PositiveInt = 100_000,
 ) -> Dataset:
+    _require_room(modes, count)
     angles = 2 * np.pi * np.arange(modes) / modes
     return _mixture(radius * np.stack([np.cos(angles), np.sin(angles)], 1), sigma, count)
 
@@ -25,8 +30,15 @@ def grid(
     sigma: PositiveFloat = 0.05,
     count: PositiveInt = 100_000,
 ) -> Dataset:
+    _require_room(side**2, count)
     line = spacing * (np.arange(side) - (side - 1) / 2)
     return _mixture(np.array([(x, y) for x in line for y in line]), sigma, count)
+
+
+def _require_room(modes: int, count: int) -> None:
+    require_memory(BYTES_PER_POINT * count, f"data.count={count}", "Lower it.")
+    if modes > count:
+        raise UserError(f"data.count={count} is too few points for {modes:,} modes. Raise it, or use fewer.")
 
 
 def _mixture(centres: np.ndarray, sigma: float, count: int) -> Dataset:

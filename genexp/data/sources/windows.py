@@ -8,12 +8,14 @@ import numpy as np
 from genexp.data.assembly import Items, assemble, divide
 from genexp.data.dataset import Dataset, Table
 from genexp.data.spec import Field
+from genexp.limits import require_memory
 
 
 def windowed(
     items: Items, wave: np.ndarray, offsets: np.ndarray, rate: int, width: int, held_out: float
 ) -> Dataset:
     """Training windows overlap by half. Held-out windows hold each sample once."""
+    require_memory(256 * width, f"A batch at data.window={width}", "Lower it.")
     files, labels = divide(items, held_out, fewest=1)
     lengths = np.diff(offsets)
     hops = np.full(len(lengths), width)
@@ -28,6 +30,7 @@ def windowed(
         },
         {name: np.flatnonzero(np.isin(file_of, rows)) for name, rows in files.splits.items()},
         [items.names[file] for file in file_of] if items.names else (),
+        items.digests[file_of],
     )
     if items.names:
         seconds = {name: lengths[rows].sum() / rate for name, rows in files.splits.items()}
