@@ -52,6 +52,16 @@ def precision_and_recall(generated: Tensor, real: Tensor, k: int = 3) -> tuple[f
     return _share_within(generated, real, k), _share_within(real, generated, k)
 
 
+def coverage(generated: Tensor, real: Tensor, k: int = 5) -> float:
+    """The share of real items with a sample nearer than their k-th real neighbour (Naeem et al., 2020).
+
+    The larger set is cut to the size of the smaller.
+    """
+    generated, real = generated[: len(real)], real[: len(generated)]
+    reach = torch.cdist(real, real).kthvalue(min(k + 1, len(real))).values
+    return (torch.cdist(real, generated).amin(1) < reach).double().mean().item()
+
+
 def _share_within(items: Tensor, centres: Tensor, k: int) -> float:
     rank = min(k + 1, len(centres))  # the nearest to a centre is itself
     radii = [

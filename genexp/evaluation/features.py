@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -18,13 +19,13 @@ from genexp.evaluation.settings import Features
 from genexp.networks.frozen import FrozenNetwork
 
 DINOV2 = "vit_small_patch14_dinov2.lvd142m"
-DINOV2_SIDE = 224
+DINOV2_SIDE, QUICK_SIDE = 224, 112
 BATCH_SIZE = 64
 
 
 @dataclass(frozen=True)
 class Extractor:
-    name: Features
+    name: str
     network: Callable[[Tensor], Tensor]
     version: str  # changes whenever the features would
     device: torch.device
@@ -60,17 +61,25 @@ def extractor_for(name: Features, context: EvalContext) -> Extractor:
         classifier = classifier_for(context.data, device=device)
         return Extractor(name, classifier.features, key_of(classifier.head.weight.cpu().numpy()), device)
     if name == "dinov2":
-        return Extractor(name, _dinov2(), f"{DINOV2} at {DINOV2_SIDE}", device)
+        return Extractor(name, _dinov2(DINOV2_SIDE), f"{DINOV2} at {DINOV2_SIDE}", device)
     return Extractor(name, _inception(device), "2015-12-05", device)
 
 
-def _dinov2() -> Callable[[Tensor], Tensor]:
-    network = FrozenNetwork(DINOV2, img_size=DINOV2_SIDE)
+def quick_dinov2(device: torch.device) -> Extractor:
+    """At a quarter of the pixels, and in bf16 on a CPU that has it."""
+    bf16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return Extractor("quick-dinov2", _dinov2(QUICK_SIDE, bf16), f"{DINOV2} at {QUICK_SIDE}, {bf16=}", device)
+
+
+@cache
+def _dinov2(side: int, bf16: bool = False) -> Callable[[Tensor], Tensor]:
+    network = FrozenNetwork(DINOV2, img_size=side)
 
     def features(x: Tensor) -> Tensor:
-        x = to_bytes(as_rgb(x)) / 127.5 - 1  # as a saved sample would be
-        resized = interpolate(x, (DINOV2_SIDE, DINOV2_SIDE), mode="bicubic", antialias=True)
-        return network(resized.clamp(-1, 1))
+        saved = (to_bytes(as_rgb(x)) / 127.5 - 1).masked_fill_(as_rgb(x).isnan(), torch.nan)  # as in a file
+        resized = interpolate(saved, (side, side), mode="bicubic", antialias=True)
+        with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
+            return network(resized.clamp(-1, 1)).float()
 
     return features
 

@@ -1,8 +1,10 @@
 """Runs every score and figure that applies to a model."""
 
+import math
 import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from genexp.errors import UserError, suggest
@@ -38,6 +40,18 @@ def scores(context: EvalContext) -> dict[str, float]:
             elif metric is drawing[0]:
                 found |= _of_samples(context, drawing)
     return found
+
+
+def real_scores(context: EvalContext) -> dict[str, float]:
+    """What real items score in place of samples: as good as a model can be expected to get."""
+    if context.split == "train":
+        return {}
+    count = len(context.rows(context.settings.samples, next(iter(context.data.spec.fields)), "train"))
+    context = replace(context, settings=context.settings.model_copy(update={"samples": count}), counts={})
+    with _own_stream(context):
+        metrics = [metric for metric in registry.chosen(context) if isinstance(metric, SampleMetric)]
+        found = {name: value for metric in metrics for name, value in metric.of_real().items()}
+    return {name: value for name, value in found.items() if math.isfinite(value)}
 
 
 def figures(context: EvalContext) -> dict[str, Media]:

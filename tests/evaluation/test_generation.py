@@ -112,7 +112,7 @@ def test_the_classifier_and_real_features_are_computed_once(data, clean, monkeyp
 def test_a_score_brings_the_features_that_it_needs_and_no_others(data, clean):
     model = Replay(data.spec, items(data, "train"))
     assert report.scores(context_of(model, data, score="elbo")) == {}
-    assert list(report.scores(context_of(model, data))) == ["swd"]
+    assert list(report.scores(context_of(model, data))) == ["swd", "variety"]
     assert "kid_classifier" in report.scores(context_of(model, data, score="kid_classifier"))
 
 
@@ -145,6 +145,7 @@ def test_only_inceptions_distance_is_called_fid(data, monkeypatch):
     monkeypatch.setattr(inception, "FeatureExtractorInceptionV3", StandIn)
     assert set(report.scores(context)) == {
         "swd",
+        "variety",
         "fid",
         "kid_inception",
         "precision_inception",
@@ -218,3 +219,19 @@ def test_points_get_mode_scores_and_a_landscape():
     }
     figures = generation.figures(context)
     assert figures["landscape"].tobytes() != figures["samples"].tobytes()
+
+
+def test_variety_is_near_one_for_real_pictures_and_near_zero_for_a_few_repeated(data):
+    varied = Replay(data.spec, items(data, "test"))
+    varied.generate = lambda n, labels: varied.items[:n]
+    few = Replay(data.spec, {name: rows[::50] for name, rows in items(data, "test").items()})
+    assert 0.8 < report.scores(context_of(varied, data, samples=256))["variety"] < 1.2
+    assert report.scores(context_of(few, data))["variety"] < 0.01
+
+
+def test_real_pictures_score_what_a_model_that_replays_them_does(data, clean):
+    context = context_of(Replay(data.spec, items(data, "train")), data, features=["classifier"])
+    real = report.real_scores(context)
+    assert real.keys() == report.check(context).keys()
+    assert real["swd"] == pytest.approx(clean["swd"], rel=0.3)
+    assert real["precision_classifier"] == pytest.approx(clean["precision_classifier"], abs=0.06)

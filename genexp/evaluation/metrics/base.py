@@ -49,6 +49,14 @@ class SampleMetric(Metric):
     def update(self, x: Tensor, asked: Tensor | None) -> None:
         raise NotImplementedError
 
+    def of_real(self) -> dict[str, float]:
+        """In place of `update` and `compute`: what training items score as if they were the samples."""
+        batches = self.context.batches(self.context.settings.samples, split="train")
+        is_conditional = getattr(self.model, "condition_field", None)
+        return compared(
+            [self], ((batch["x"], batch["label"] if is_conditional else None) for batch in batches)
+        )
+
 
 def compared(metrics: Sequence[SampleMetric], blocks: Blocks) -> dict[str, float]:
     for x, asked in blocks:

@@ -9,6 +9,7 @@ from genexp.evaluation.metrics import (
     in_features,
     latent,
     measured,
+    photos,
     samples,
     translation,
 )
@@ -18,6 +19,8 @@ from genexp.runs.modes import Mode
 METRICS: tuple[type[Metric], ...] = (
     measured.Measured,
     samples.SlicedWasserstein,
+    samples.Variety,
+    photos.DinoDistance,
     samples.Chamfer,
     samples.KnownModes,
     samples.ColourDistance,
@@ -31,6 +34,7 @@ METRICS: tuple[type[Metric], ...] = (
     autoregressive.ExactLikelihood,
     translation.Translation,
     translation.Adaptation,
+    photos.DinoDistanceOfTranslations,
 )
 CUSTOM = (custom.CustomOnSamples, custom.CustomOnTranslations)
 

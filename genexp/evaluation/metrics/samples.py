@@ -5,6 +5,7 @@ from typing import ClassVar
 
 import torch
 from torch import Tensor
+from torch.nn.functional import avg_pool2d
 
 from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.context import EvalContext
@@ -16,7 +17,9 @@ from genexp.evaluation.neighbours import neighbour_ratio, query_count
 from genexp.models.protocols import Decodes
 from genexp.runs.modes import Mode
 
-MOST_FOR_CHAMFER = 2500
+MOST_FOR_CHAMFER, MOST_FOR_VARIETY = 2500, 256
+THUMBNAIL = 16  # pixels a side, at most
+ROUNDING = 1e-4  # the distance between copies
 COLOURS_COMPARED = 2**16  # pixels of each set
 
 
@@ -105,6 +108,38 @@ def _colours(pictures: Tensor, count: int) -> Tensor:
     return pixels[torch.randint(len(pixels), (math.ceil(COLOURS_COMPARED * len(pictures) / count),))].cpu()
 
 
+class Variety(_KeepsRows):
+    """The median distance from a sample to the nearest other, over the same among training pictures."""
+
+    modes: ClassVar[dict[str, Mode]] = {"variety": 1.0}
+    is_free = True
+
+    def applies(self) -> bool:
+        return super().applies() and self.spec["x"].kind == "picture"
+
+    def update(self, x: Tensor, asked: Tensor | None) -> None:
+        if missing := MOST_FOR_VARIETY - len(self.kept.get("items", ())):
+            super().update(_thumbnails(x[:missing]), asked)
+
+    def compute(self) -> dict[str, float]:
+        batches = self.context.batches(len(self.kept["items"]), split="train")
+        real = torch.cat([_thumbnails(batch["x"]).cpu() for batch in batches])
+        ours, theirs = (
+            torch.cdist(x, x).fill_diagonal_(math.inf).amin(1).median()
+            for x in (self.kept["items"][: len(real)].double(), real.double())
+        )
+        return {"variety": (ours / theirs).item() if theirs > ROUNDING else math.nan}
+
+    def of_real(self) -> dict[str, float]:
+        return {"variety": 1.0}
+
+
+def _thumbnails(pictures: Tensor) -> Tensor:
+    return avg_pool2d(
+        pictures.float(), math.ceil(max(pictures.shape[2:]) / THUMBNAIL), ceil_mode=True
+    ).flatten(1)
+
+
 class NeighbourRatio(_KeepsRows):
     modes: ClassVar[dict[str, Mode]] = {"neighbour_ratio": 1.0}
 
@@ -116,3 +151,6 @@ class NeighbourRatio(_KeepsRows):
 
     def compute(self) -> dict[str, float]:
         return {"neighbour_ratio": neighbour_ratio(self.context, self.kept["items"])}
+
+    def of_real(self) -> dict[str, float]:
+        return {"neighbour_ratio": 1.0}

@@ -14,11 +14,11 @@ from genexp.models.protocols import DOMAINS, OTHER, Domain, Translates
 from genexp.runs.modes import Mode
 
 
-def _each_way(modes: dict[str, Mode], targets: tuple[Domain, ...] = DOMAINS) -> dict[str, Mode]:
+def each_way(modes: dict[str, Mode], targets: tuple[Domain, ...] = DOMAINS) -> dict[str, Mode]:
     return modes | {f"{name}_to_{to}": modes[name] for to in targets for name in modes if len(targets) > 1}
 
 
-class _BothWays(Metric):
+class BothWays(Metric):
     """Gives each score for each direction, as `<score>_to_b`, and its mean over the directions."""
 
     model: Any
@@ -37,7 +37,7 @@ class _BothWays(Metric):
         raise NotImplementedError
 
     def names(self) -> list[str]:
-        return list(_each_way({name: self.modes[name] for name in self.names_one_way()}, self.model.targets))
+        return list(each_way({name: self.modes[name] for name in self.names_one_way()}, self.model.targets))
 
     def compute(self) -> dict[str, float]:
         by_target = {to: self.one_way(to) for to in self.model.targets}
@@ -47,8 +47,8 @@ class _BothWays(Metric):
         return found
 
 
-class Translation(_BothWays):
-    modes: ClassVar[dict[str, Mode]] = _each_way(
+class Translation(BothWays):
+    modes: ClassVar[dict[str, Mode]] = each_way(
         {
             "cycle_error": "min",
             "pixel_error": "min",
@@ -100,8 +100,8 @@ class Translation(_BothWays):
         return found
 
 
-class Adaptation(_BothWays):
-    modes: ClassVar[dict[str, Mode]] = _each_way({"accuracy_adapted": "max"})
+class Adaptation(BothWays):
+    modes: ClassVar[dict[str, Mode]] = each_way({"accuracy_adapted": "max"})
     features = "classifier"
 
     def applies(self) -> bool:
