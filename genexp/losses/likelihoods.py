@@ -1,4 +1,4 @@
-"""Observation models: how a decoder's output, or a mixture's component, gives the probability of an item."""
+"""Likelihoods of pixels, symbols and points, and the observation models P(x | output) built on them."""
 
 import math
 from abc import ABC, abstractmethod
@@ -36,6 +36,46 @@ class _Softplus(torch.autograd.Function):
 def softplus(x: Tensor) -> Tensor:
     # On a CPU torch's own spends five times as long, in log1p. On a GPU it is one kernel.
     return _Softplus.apply(x) if x.is_cpu else F.softplus(x)
+
+
+def binarise(x: Tensor) -> Tensor:
+    """Dynamic binarisation: 1 or 0, drawn anew each time, with the grey level as the chance of 1."""
+    return torch.empty_like(x).uniform_(-1, 1).lt_(x)
+
+
+def categorical_nll(logits: Tensor, classes: Tensor, dim: int = -1) -> Tensor:
+    """-log softmax(logits)[class]. `classes` lacks `dim`, which counts from the end; the rest broadcast."""
+    log_p = logits.log_softmax(dim, dtype=torch.promote_types(logits.dtype, torch.float32))
+    log_p, index = torch.broadcast_tensors(log_p, classes.unsqueeze(dim))
+    return -log_p.gather(dim, index.narrow(dim, 0, 1)).squeeze(dim)
+
+
+def discretised_gaussian_nll(error: Tensor, sigma: Tensor, levels: Tensor) -> Tensor:
+    """-log P of each of the 256 `levels`, which lies `error` above the mean, in float64.
+
+    Each level takes what rounds to it, and the first and last take the tails as well.
+    """
+    low = (error.double() - GREY_LEVEL / 2).masked_fill(levels == 0, -1e3) / sigma
+    high = (error.double() + GREY_LEVEL / 2).masked_fill(levels == 255, 1e3) / sigma
+    # The normal CDF is precise only in its lower tail, so intervals above the mean are mirrored.
+    log_low = torch.special.log_ndtr(torch.minimum(low, -high))
+    log_high = torch.special.log_ndtr(torch.minimum(high, -low))
+    return -(log_high + torch.log(-torch.expm1(log_low - log_high)))
+
+
+class HasPalette(nn.Module):
+    """Holds the data's colours, (K, C) in [-1, 1]."""
+
+    colours: Tensor
+    data_buffers = ("colours",)
+
+    def __init__(self, field: Field) -> None:
+        super().__init__()
+        self.register_buffer("colours", to_model_range(torch.tensor(field.palette, dtype=torch.uint8)))
+
+    def indices(self, pictures: Tensor) -> Tensor:
+        """(N, C, H, W) -> each pixel's nearest colour, (N, H, W)."""
+        return nearest_colour(pictures, self.colours)
 
 
 class Observation(nn.Module, ABC):
@@ -80,7 +120,7 @@ class Bernoulli(Observation):
         self.shape = field.shape
 
     def observe(self, x: Tensor) -> Tensor:
-        return torch.empty_like(x).uniform_(-1, 1).lt_(x)
+        return binarise(x)
 
     def expected(self, x: Tensor) -> Tensor:
         return (x + 1) / 2
@@ -145,20 +185,15 @@ class Gaussian(Observation):
         return self.typical(output) if self.is_picture else rsample(*self.mean_and_log_var(output))
 
 
-class Categorical(Observation):
+class Categorical(HasPalette, Observation):
     """Each pixel is one of the palette's colours."""
 
-    colours: Tensor
-
     def __init__(self, field: Field) -> None:
-        super().__init__()
+        super().__init__(field)
         self.shape = (len(field.palette), *field.shape[1:])
-        self.register_buffer("colours", to_model_range(torch.tensor(field.palette, dtype=torch.uint8)))
 
     def nll(self, output: Tensor, observed: Tensor) -> Tensor:
-        index = nearest_colour(observed, self.colours).unsqueeze(1)
-        log_p, index = torch.broadcast_tensors(output.log_softmax(-3, dtype=torch.float32), index)
-        return -log_p.gather(-3, index[..., :1, :, :]).sum((-3, -2, -1))
+        return categorical_nll(output, self.indices(observed), dim=-3).sum((-2, -1))
 
     def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
         return -self.one_hot(observed).flatten(1) @ outputs.log_softmax(1).flatten(1).T
@@ -168,7 +203,7 @@ class Categorical(Observation):
         return torch.log(counts + x.new_full(self.shape, PSEUDOCOUNT / len(self.colours)))
 
     def one_hot(self, x: Tensor) -> Tensor:
-        return x.new_zeros(len(x), *self.shape).scatter_(1, nearest_colour(x, self.colours).unsqueeze(1), 1)
+        return x.new_zeros(len(x), *self.shape).scatter_(1, self.indices(x).unsqueeze(1), 1)
 
     def typical(self, output: Tensor) -> Tensor:
         return self.colours[output.argmax(-3)].movedim(-1, -3)

@@ -20,6 +20,13 @@ def some_items(data: Dataset, name: str = "x", most: int = 2**17, fewest: int = 
     return to_model_range(torch.tensor(table.arrays[name][np.sort(rows)]))
 
 
+def output_weights(network: nn.Module) -> list[tuple[Tensor, int]]:
+    """The weight and bias of the last layer that has any, each with its axis over that layer's outputs."""
+    *_, layer = (module for module in network.modules() if list(module.parameters(recurse=False)))
+    is_transposed = isinstance(layer, nn.ConvTranspose2d)
+    return [(tensor, int(is_transposed and tensor.ndim > 1)) for tensor in layer.parameters(recurse=False)]
+
+
 @torch.no_grad()
 def start_near(decoder: nn.Module, output: Tensor) -> None:
     """Put `output` in the decoder's last bias, if it ends in one. A convolution has one per channel."""

@@ -111,7 +111,7 @@ class PredictsSymbols(Protocol):
     def observe(self, batch: Batch) -> Tensor:
         """The batch as int64 (N, T, symbols at a position), each below `classes`."""
 
-    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
+    def nll(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
         """-log P(x_t | all before it), (N, T)."""
 
 

@@ -98,7 +98,7 @@ def test_cached_sampling_follows_the_full_pass(device, network, output):
 @torch.no_grad()
 def test_pictures_are_drawn_as_often_as_their_probability(device, temperature):
     model = build((1, 2, 2), sharpness=1.5, output="binary").to(device)
-    nats = model.nats(model.symbols(all_pictures([(0,), (255,)], 2, 2).to(device)))
+    nats = model.nll(model.symbols(all_pictures([(0,), (255,)], 2, 2).to(device)))
     expected = torch.sigmoid(torch.logit((-nats).exp()) / temperature).prod(1)
     drawn = model.symbols(model.generate(20_000, None, temperature))[..., 0]
     numbers = (drawn * torch.tensor([8, 4, 2, 1], device=device)).sum(1)
@@ -130,7 +130,7 @@ def test_regression_is_a_rounded_gaussian_far_into_its_tails():
     gaussian = norm(output.mean(features).item(), 0.05)
     edges = [level / 127.5 - 1 for level in (0.5, 249.5, 250.5)]
     expected = [-gaussian.logcdf(edges[0]), -math.log(gaussian.sf(edges[1]) - gaussian.sf(edges[2]))]
-    found = output.nats(features.expand(2, -1), torch.tensor([[0], [250]]))
+    found = output.nll(features.expand(2, -1), torch.tensor([[0], [250]]))
     assert found.tolist() == pytest.approx(expected, rel=1e-4)
 
 

@@ -90,9 +90,9 @@ def test_every_sample_gets_fresh_noise(device):
 def test_scoring_in_pieces_changes_nothing(monkeypatch):
     model = build().double()
     symbols = model.symbols(torch.rand(2, 1, 50))
-    whole = model.nats(symbols)
+    whole = model.nll(symbols)
     monkeypatch.setattr("genexp.models.autoregressive.wavenet.SAMPLES_PER_PASS", 11)
-    torch.testing.assert_close(model.nats(symbols), whole, rtol=0, atol=1e-12)
+    torch.testing.assert_close(model.nll(symbols), whole, rtol=0, atol=1e-12)
 
 
 def test_padding_is_not_trained_on():

@@ -87,7 +87,7 @@ class ExactLikelihood(Metric):
         totals: Counter[str] = Counter()
         for batch, symbols, real in _observed(context, model, context.limit):
             nats = {
-                "": model.nats(symbols, batch.get("label")),
+                "": model.nll(symbols, batch.get("label")),
                 "frequency_": counting.frequency_nats(symbols),
             }
             if is_sound:

@@ -38,12 +38,12 @@ class Autoregressive(Samples):
         """The symbols that training and scores take a batch to be."""
         return self.symbols(batch["x"])
 
-    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
+    def nll(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
         """-log P(x_t | all before it), (N, T), in one pass over the whole item."""
         raise NotImplementedError
 
     def loss(self, step: Step) -> Terms:
-        return {"nats": self.nats(self.observe(step.batch), step.batch.get("label")).mean()}
+        return {"nats": self.nll(self.observe(step.batch), step.batch.get("label")).mean()}
 
     def updates(self) -> list[Update]:
         return [Update("model", [self], self.loss)]
@@ -51,7 +51,7 @@ class Autoregressive(Samples):
     def log_likelihood(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
         """Exact. Given no labels, a conditional model averages over them all, as `sample` does."""
         if self.condition_field is None or labels is not None:
-            return -self.nats(self.symbols(x), labels).sum(1)
+            return -self.nll(self.symbols(x), labels).sum(1)
         conditions, log_p = self._under_each_condition(self.symbols(x))
         return log_p.logsumexp(1) - math.log(len(conditions))
 
@@ -67,5 +67,5 @@ class Autoregressive(Samples):
         if math.prod(counts) > MOST_CONDITIONS:
             raise UserError(f"This model has {math.prod(counts):,} conditions, too many to try: name one.")
         conditions = torch.tensor(list(itertools.product(*map(range, counts))), device=symbols.device)
-        nats = [self.nats(symbols, label.expand(len(symbols), -1))[:, :known].sum(1) for label in conditions]
+        nats = [self.nll(symbols, label.expand(len(symbols), -1))[:, :known].sum(1) for label in conditions]
         return conditions, -torch.stack(nats, 1)

@@ -5,21 +5,17 @@ from abc import ABC, abstractmethod
 from typing import Literal
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
-from genexp.data.batches import to_model_range
-from genexp.data.quantise import nearest_colour
 from genexp.data.spec import Field
 from genexp.errors import UserError
+from genexp.losses.gaussian import LOG_2_PI
+from genexp.losses.likelihoods import HasPalette, binarise, categorical_nll, discretised_gaussian_nll
 from genexp.models.autoregressive.sampling import draw_class
+from genexp.models.data_init import output_weights
 from genexp.networks.autoregressive.causal import head
 
 OutputName = Literal["auto", "binary", "palette", "levels", "regression"]
-
-
-def class_nats(logits: Tensor, classes: Tensor) -> Tensor:
-    return F.cross_entropy(logits.flatten(0, -2), classes.flatten(), reduction="none").view_as(classes)
 
 
 class PixelOutput(nn.Module, ABC):
@@ -50,26 +46,23 @@ class PixelOutput(nn.Module, ABC):
         return self.pixels(symbols)
 
     @abstractmethod
-    def nats(self, features: Tensor, symbols: Tensor) -> Tensor:
+    def nll(self, features: Tensor, symbols: Tensor) -> Tensor:
         """-log P of each pixel."""
 
     def loss(self, features: Tensor, symbols: Tensor) -> Tensor:
-        return self.nats(features, symbols)
+        return self.nll(features, symbols)
 
     @abstractmethod
     def draw(self, features: Tensor, temperature: float) -> Tensor:
         """(N, features) -> (N, count)."""
 
 
-class Palette(PixelOutput):
+class Palette(HasPalette, PixelOutput):
     """One softmax over the data's colours."""
 
-    colours: Tensor
-
     def __init__(self, field: Field) -> None:
-        super().__init__()
+        super().__init__(field)
         self.classes, self.count, self.embedding_size = len(field.palette), 1, 16
-        self.register_buffer("colours", to_model_range(torch.tensor(field.palette, dtype=torch.uint8)))
         self.embedding = nn.Embedding(self.classes, self.embedding_size)
         # Close colours start out alike, which a rare colour could never learn from its own few pixels.
         waves = 2 * self.colours @ torch.randn(field.shape[0], self.embedding_size)
@@ -78,8 +71,11 @@ class Palette(PixelOutput):
     def attach(self, features: int, hidden: int) -> None:
         self.head = head(features, hidden, self.classes)
 
+    def palette_weights(self) -> list[tuple[Tensor, int]]:
+        return [(self.embedding.weight, 0), *output_weights(self.head)]
+
     def symbols(self, pixels: Tensor) -> Tensor:
-        return nearest_colour(pixels.movedim(-1, 1), self.colours)[..., None]
+        return self.indices(pixels.movedim(-1, 1))[..., None]
 
     def pixels(self, symbols: Tensor) -> Tensor:
         return self.colours[symbols[..., 0]]
@@ -87,8 +83,8 @@ class Palette(PixelOutput):
     def embed(self, symbols: Tensor) -> Tensor:
         return self.embedding(symbols[..., 0])
 
-    def nats(self, features: Tensor, symbols: Tensor) -> Tensor:
-        return class_nats(self.head(features), symbols[..., 0])
+    def nll(self, features: Tensor, symbols: Tensor) -> Tensor:
+        return categorical_nll(self.head(features), symbols[..., 0])
 
     def draw(self, features: Tensor, temperature: float) -> Tensor:
         return draw_class(self.head(features), temperature)[:, None]
@@ -121,9 +117,9 @@ class Levels(PixelOutput):
             features = torch.cat([features, self.pixels(symbols[..., :channel]).to(features.dtype)], -1)
         return self.heads[channel](features)
 
-    def nats(self, features: Tensor, symbols: Tensor) -> Tensor:
-        nats = [class_nats(self.logits(features, symbols, c), symbols[..., c]) for c in range(self.count)]
-        return torch.stack(nats).sum(0)
+    def nll(self, features: Tensor, symbols: Tensor) -> Tensor:
+        nll = [categorical_nll(self.logits(features, symbols, c), symbols[..., c]) for c in range(self.count)]
+        return torch.stack(nll).sum(0)
 
     def draw(self, features: Tensor, temperature: float) -> Tensor:
         symbols = features.new_empty(self.count, len(features), dtype=torch.long)
@@ -133,12 +129,12 @@ class Levels(PixelOutput):
 
 
 class Binary(Levels):
-    """Black or white. A grey level is the chance of white, drawn anew each time: dynamic binarisation."""
+    """Black or white."""
 
     classes = 2
 
     def observe(self, pixels: Tensor) -> Tensor:
-        return (torch.empty_like(pixels).uniform_(-1, 1) < pixels).long()
+        return binarise(pixels).long()
 
 
 class Regression(Levels):
@@ -154,17 +150,11 @@ class Regression(Levels):
 
     def loss(self, features: Tensor, symbols: Tensor) -> Tensor:
         error = (self.pixels(symbols) - self.mean(features)) / self.log_sigma.exp()
-        return (error.square() / 2 + self.log_sigma + math.log(2 * math.pi) / 2).sum(-1)
+        return (error.square() / 2 + self.log_sigma + LOG_2_PI / 2).sum(-1)
 
-    def nats(self, features: Tensor, symbols: Tensor) -> Tensor:
-        # Each level takes what rounds to it, and the first and last take the tails as well.
-        error = (self.pixels(symbols) - self.mean(features)).double()
-        low = (error - 1 / 255).masked_fill(symbols == 0, -1e3) / self.log_sigma.exp()
-        high = (error + 1 / 255).masked_fill(symbols == 255, 1e3) / self.log_sigma.exp()
-        # The normal CDF is precise only in its lower tail, so intervals above the mean are mirrored.
-        log_low = torch.special.log_ndtr(torch.minimum(low, -high))
-        log_high = torch.special.log_ndtr(torch.minimum(high, -low))
-        return -(log_high + torch.log(-torch.expm1(log_low - log_high))).sum(-1).to(self.values.dtype)
+    def nll(self, features: Tensor, symbols: Tensor) -> Tensor:
+        error = self.pixels(symbols) - self.mean(features)
+        return discretised_gaussian_nll(error, self.log_sigma.exp(), symbols).sum(-1).to(self.values.dtype)
 
     def draw(self, features: Tensor, temperature: float) -> Tensor:
         mean = self.mean(features)

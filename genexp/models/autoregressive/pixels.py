@@ -57,8 +57,8 @@ class PixelModel(Autoregressive):
         inputs = _beside(self.output.embed(symbols), label).unflatten(1, (self.height, self.width))
         return _beside(self.dropout(self.network(inputs).flatten(1, 2)), label)
 
-    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.output.nats(self.features(symbols, labels), symbols)
+    def nll(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
+        return self.output.nll(self.features(symbols, labels), symbols)
 
     def loss(self, step: Step) -> Terms:
         symbols = self.observe(step.batch)

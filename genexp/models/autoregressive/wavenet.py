@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
+from genexp.losses.likelihoods import categorical_nll
 from genexp.models.autoregressive.base import Autoregressive
-from genexp.models.autoregressive.pixel_outputs import class_nats
 from genexp.models.autoregressive.sampling import (
     GraphedCallable,
     check_temperature,
@@ -78,19 +78,19 @@ class WaveNet(Autoregressive):
         x = self.embedding(F.pad(classes[:, :-1], (1, 0), value=SILENCE))
         return self.head(self.stack(x if self.label is None else x + self.label(labels)[:, None]))
 
-    def nats(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
+    def nll(self, symbols: Tensor, labels: Tensor | None = None) -> Tensor:
         """A long recording is scored in pieces, each with all that it can hear of the one before."""
         pieces = []
         for start in range(0, symbols.shape[1], SAMPLES_PER_PASS):
             context = min(start, self.stack.receptive_field)
             classes = symbols[:, start - context : start + SAMPLES_PER_PASS, 0]
-            pieces.append(class_nats(self.logits(classes, labels), classes)[:, context:])
+            pieces.append(categorical_nll(self.logits(classes, labels), classes)[:, context:])
         return torch.cat(pieces, 1)
 
     def loss(self, step: Step) -> Terms:
         real = real_positions(step.batch)
         return {
-            "nats": (self.nats(self.observe(step.batch), step.batch.get("label")) * real).sum() / real.sum()
+            "nats": (self.nll(self.observe(step.batch), step.batch.get("label")) * real).sum() / real.sum()
         }
 
     @property
