@@ -13,6 +13,7 @@ class LabelEmbedding(nn.Module):
     """
 
     first_rows: Tensor
+    data_buffers = ("first_rows",)
 
     def __init__(self, class_counts: Sequence[int], size: int) -> None:
         super().__init__()

@@ -54,17 +54,13 @@ def checkpoint_of(run: str | Path) -> Path:
 
 def read_checkpoint(path: Path, trust: bool = False) -> Checkpoint:
     """Nothing that the file names is imported or run."""
-    checkpoint = _read(path)
+    checkpoint = read_untrusted(path)
     admit(checkpoint.config, checkpoint.origin, path, trust)
     return checkpoint
 
 
-def weights_in(path: Path) -> dict[str, Tensor]:
-    """Only its tensors, so whatever code it names does no harm."""
-    return _read(path).weights
-
-
-def _read(path: Path) -> Checkpoint:
+def read_untrusted(path: Path) -> Checkpoint:
+    """For its tensors and records: build nothing from its config."""
     try:
         content = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
     except PermissionError:

@@ -14,10 +14,11 @@ from genexp.evaluation import report
 from genexp.evaluation.context import EvalContext
 from genexp.models.base import Model
 from genexp.runs.build import build_data, build_model, source_of
-from genexp.runs.checkpoint import Checkpoint, checkpoint_of, weights_in
+from genexp.runs.checkpoint import Checkpoint, checkpoint_of
 from genexp.runs.instantiate import Config, with_absolute_paths
 from genexp.runs.loading import put_weights
 from genexp.runs.trained_data import require_same_data
+from genexp.runs.transfer import transfer
 from genexp.seeding import seeded
 from genexp.training.optimisers import parameters_by_update
 from genexp.training.settings import Settings
@@ -54,7 +55,8 @@ def prepare(config: Config, origin: dict[str, Any], resumed: Checkpoint | None =
     elif config["init_from"]:
         source = checkpoint_of(config["init_from"])
         config["init_from"] = str(source.absolute())
-        put_weights(model, weights_in(source), f"init_from={source}")
+        with seeded(torch.device("cpu"), settings.seed, "initialise"):
+            transfer(model, config, data, source)
     else:
         with seeded(torch.device("cpu"), settings.seed, "initialise"):
             model.init_from_data(data)

@@ -10,7 +10,7 @@ from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
-from genexp.losses.likelihoods import ObservationName, observation_for
+from genexp.losses.likelihoods import Categorical, ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import some_items
 from genexp.models.protocols import Samples
@@ -45,6 +45,9 @@ class GaussianMixture(Samples):
             members = x[cluster == m]
             self.weight_logits[m] = math.log(max(1, len(members)))
             self.components[m] = self.observation.fit(members if len(members) > 1 else x)
+
+    def palette_weights(self) -> list[tuple[Tensor, int]]:
+        return [(self.components, 1)] if isinstance(self.observation, Categorical) else []
 
     def updates(self) -> list[Update]:
         return [Update("mixture", [self], self.loss)]

@@ -11,9 +11,9 @@ from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.losses.gaussian import kl_to_standard_normal, rsample
-from genexp.losses.likelihoods import ObservationName, observation_for
+from genexp.losses.likelihoods import Categorical, ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
-from genexp.models.data_init import some_items, start_near
+from genexp.models.data_init import output_weights, some_items, start_near
 from genexp.models.protocols import IMPORTANCE_SAMPLES, Decodes
 from genexp.networks.backbones.base import Network
 
@@ -49,6 +49,9 @@ class Vae(Decodes):
         super().init_from_data(data)
         # From any other start, hidden units saturate to supply the average item, and the code goes unused.
         start_near(self.decoder, self.observation.fit(self.standardise(some_items(data, most=256))))
+
+    def palette_weights(self) -> list[tuple[Tensor, int]]:
+        return output_weights(self.decoder) if isinstance(self.observation, Categorical) else []
 
     def updates(self) -> list[Update]:
         return [
