@@ -11,6 +11,7 @@ __getattr__, __all__ = public_names(
         "sources.standard": ["cifar10", "digits", "fashion_mnist", "mnist", "mnist_usps", "usps"],
         "sources.digit_tasks": ["colour_digits", "digit_domains", "digit_pairs"],
         "sources.toy2d": ["grid", "ring"],
+        "sources.torch_dataset": ["from_torch"],
         "sources.folder": ["folder"],
         "sources.domains": ["paired", "unpaired"],
         "sources.palette": ["palette"],

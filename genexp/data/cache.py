@@ -1,11 +1,13 @@
 """Results that are computed once and kept on disk, safe from kills and from other jobs."""
 
+import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock, Timeout
@@ -104,6 +106,15 @@ def cached(name: str, key: object, compute: Callable[[], Arrays], version: objec
 def save(folder: Path, arrays: Arrays) -> None:
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array)
+
+
+def to_json(value: object) -> np.ndarray:
+    """Text and small records as an array to save. An array of strings would pad each to the longest."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_json(array: np.ndarray) -> Any:
+    return json.loads(array.tobytes())
 
 
 def write_rows(path: Path, blocks: Iterable[np.ndarray]) -> None:

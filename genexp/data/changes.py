@@ -48,7 +48,7 @@ def _manifest_path(fingerprint: str) -> Path:
 
 
 def _manifest(data: Dataset) -> Manifest:
-    manifest = {}
+    manifest: Manifest = {}
     for table in (table for table in data.tables if table.names and table.digests is not None):
         labels = np.zeros(len(table.names), np.uint32)
         for name in (name for name in table.arrays if name.startswith("label")):

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 import numpy as np
 
 from genexp.data.spec import DataSpec
+
+if TYPE_CHECKING:
+    from genexp.data.stream import Stream
 
 Split = Literal["train", "val", "test"]
 
@@ -14,7 +17,8 @@ Split = Literal["train", "val", "test"]
 class Rows(Protocol):
     """An array, a memory map, or anything else that turns a 1-D array of row numbers into a new array.
 
-    Pictures are uint8 (N, C, H, W), points and sound float32, labels and lengths int64.
+    Pictures are (N, C, H, W), as uint8 or as float32 in [-1, 1]. Points and sound are float32, and
+    labels and lengths int64.
     """
 
     def __len__(self) -> int: ...
@@ -30,6 +34,7 @@ class Table:
     splits: dict[Split, np.ndarray]  # row numbers; with too little data, `val` and `test` are empty
     names: Sequence[str] = ()  # each row's file, where it came from one
     digests: np.ndarray | None = None  # of each row's file, to tell which ones have changed
+    stream: "Stream | None" = None  # if given, training draws the items anew at each step
 
     def read(self, rows: np.ndarray) -> dict[str, np.ndarray]:
         return {name: array[rows] for name, array in self.arrays.items()}

@@ -12,10 +12,11 @@ from typing import Annotated, Literal
 
 import numpy as np
 from annotated_types import Interval
-from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from genexp.data.io.bit_depth import in_eight_bits
-from genexp.data.io.files import File, Unreadable, reading
+from genexp.data.io.files import File, Unreadable, reading, suffix_of
 from genexp.data.spec import Fit
 from genexp.limits import require_memory
 
@@ -37,39 +38,49 @@ def read_picture(
     size: int | Sequence[int] | None = None,
     background: Sequence[int] = WHITE,
     fit: Fit = "crop",
+    is_mask: bool = False,
 ) -> np.ndarray:
     """uint8 (C, H, W), upright; at the picture's own size unless `size` is given."""
-    return read_panels(Path(file) if isinstance(file, str) else file, 1, channels, size, background, fit)[0]
+    least = 2 * max(height_and_width(size)) if size and not is_mask else 0
+    ((image, profile, _),) = upright_pages(Path(file) if isinstance(file, str) else file, least, (0,))
+    return to_pixels(image, channels, size, background, fit, profile, is_mask)
 
 
-def read_panels(
-    file: File | Path,
-    count: int,
-    channels: int,
-    size: int | Sequence[int] | None,
-    background: Sequence[int],
-    fit: Fit,
-) -> np.ndarray:
-    """uint8 (count, C, H, W): the pictures that lie side by side in a file."""
-    with _opened(file) as image:
-        if size:
-            # A JPEG can be decoded at down to an eighth of its size. Twice the target is left to filter.
-            least = 2 * count * max(height_and_width(size))
+def upright_pages(
+    file: File | Path, least: int, pages: Sequence[int] = ()
+) -> Iterator[tuple[Image.Image, bytes | None, bool]]:
+    """Each page of a TIFF, or the one picture of another file; its colour profile; and whether it was deep.
+
+    A JPEG is shrunk as it is decoded, as long as its sides stay above `least`.
+    """
+    with opened(file) as image:
+        if least:
             image.draft(None, (least, least))
-        profile = image.info.get("icc_profile")
-        upright = _upright(image)
-        width = upright.width // count
-        panels = (
-            [upright.crop((i * width, 0, (i + 1) * width, upright.height)) for i in range(count)]
-            if count > 1
-            else [upright]
-        )
-        return np.stack([to_pixels(panel, channels, size, background, fit, profile) for panel in panels])
+        frames = [0]
+        if isinstance(image, TiffImageFile) and pages != (0,):
+            if 0 in image.tag_v2.get(ExifTags.Base.ExtraSamples, ()):
+                raise Unreadable(file, "it has more bands than most of the pictures. Choose with data.bands")
+            # The lowest bit marks a thumbnail, or a smaller level of a pyramid.
+            kinds = [image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) for _ in ImageSequence.Iterator(image)]
+            frames = [frame for frame, kind in enumerate(kinds) if not (frame and kind & 1)]
+            frames = [frames[page] for page in chosen(pages, len(frames), "page", file)] or frames
+        for frame in frames:
+            if image.format == "TIFF":
+                image.seek(frame)
+            profile, is_deep = image.info.get("icc_profile"), image.mode[0] in "IF"
+            yield _upright(image), profile, is_deep
+
+
+def chosen(numbers: Sequence[int], count: int, what: str, file: File | Path) -> list[int]:
+    """The pages or bands that a user has asked for, of a file's `count`."""
+    if max(numbers, default=0) >= count:
+        raise Unreadable(file, f"it has no {what} {max(numbers)}: its {count} are numbered from 0")
+    return list(numbers)
 
 
 def own_size(file: File | Path) -> tuple[int, int]:
     """The upright height and width."""
-    with _opened(file) as image:
+    with opened(file) as image:
         turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return image.size if turned else (image.height, image.width)
 
@@ -85,6 +96,7 @@ def to_pixels(
     background: Sequence[int] = WHITE,
     fit: Fit = "crop",
     profile: bytes | None = None,
+    is_mask: bool = False,
 ) -> np.ndarray:
     """An 8-bit image as uint8 (C, H, W)."""
     if image.has_transparency_data:
@@ -97,17 +109,9 @@ def to_pixels(
 
     target = height_and_width(size)[::-1] if size else image.size
     if image.size != target:
-        scales = target[0] / image.width, target[1] / image.height
-        if fit == "crop":
-            width, height = (
-                min(image.width, target[0] / max(scales)),
-                min(image.height, target[1] / max(scales)),
-            )
-            left, top = (image.width - width) / 2, (image.height - height) / 2
-            image = image.resize(target, box=(left, top, left + width, top + height), reducing_gap=3)
-        else:
-            inner = max(1, round(image.width * min(scales))), max(1, round(image.height * min(scales)))
-            image = image.resize(inner, reducing_gap=3)
+        image = scaled_to(
+            image, target, fit, Image.Resampling.NEAREST if is_mask else Image.Resampling.BICUBIC
+        )
     if profile and (transform := _to_srgb(profile, image.mode)):
         image = transform.apply(image)
     image = image.convert(MODES[channels])
@@ -115,6 +119,19 @@ def to_pixels(
         inside, image = image, Image.new("RGBA", target, (*background, 0)).convert(image.mode)
         image.paste(inside, ((target[0] - inside.width) // 2, (target[1] - inside.height) // 2))
     return np.atleast_3d(np.asarray(image)).transpose(2, 0, 1).copy()
+
+
+def scaled_to(
+    image: Image.Image, target: tuple[int, int], fit: Fit, resample: Image.Resampling
+) -> Image.Image:
+    """Cropped to the target's width and height; or with "pad", the largest that fits inside them."""
+    scales = target[0] / image.width, target[1] / image.height
+    if fit == "pad":
+        inner = max(1, round(image.width * min(scales))), max(1, round(image.height * min(scales)))
+        return image.resize(inner, resample, reducing_gap=3)
+    width, height = min(image.width, target[0] / max(scales)), min(image.height, target[1] / max(scales))
+    left, top = (image.width - width) / 2, (image.height - height) / 2
+    return image.resize(target, resample, (left, top, left + width, top + height), reducing_gap=3)
 
 
 def resize(
@@ -153,8 +170,8 @@ def picture_suffixes() -> frozenset[str]:
 
 
 @contextmanager
-def _opened(file: File | Path) -> Iterator[Image.Image]:
-    readable, suffix = picture_suffixes(), Path(file.name).suffix.lower()
+def opened(file: File | Path) -> Iterator[Image.Image]:
+    readable, suffix = picture_suffixes(), suffix_of(file)
     if suffix in RAW_SUFFIXES:  # Pillow would take it for a TIFF, and read its thumbnail
         raise Unreadable(file, "it is a camera's raw file; export it as a JPEG or a TIFF")
     with reading(file) as stream:
@@ -166,6 +183,10 @@ def _opened(file: File | Path) -> Iterator[Image.Image]:
         except UnidentifiedImageError:
             if suffix in HEIC_SUFFIXES - readable:
                 raise Unreadable(file, "HEIC needs an extra: pip install pi-heif") from None
+            if stream.seek(0) or stream.read(4) in (b"II*\0", b"MM\0*"):
+                raise Unreadable(
+                    file, "it is a TIFF whose bands or type are unlike most of the pictures'"
+                ) from None
             raise Unreadable(file, "it is not a picture in a format that Pillow reads") from None
 
 

@@ -29,6 +29,11 @@ class Field:
     vocabularies: dict[str, tuple[str, ...]] = field(default_factory=dict)  # attribute -> its values
     modes: tuple[tuple[float, ...], ...] = ()  # centres of a known mixture of points
     mode_sigma: float = 0.0
+    columns: tuple[str, ...] = ()  # the names of a point's numbers
+    own_range: tuple[float, ...] = ()  # of measurements: the values that -1 and 1 stand for
+    own_type: str = ""  # of measurements: their NumPy type
+    bands: tuple[int, ...] = ()  # of measurements: which of a file's bands are the channels, if not all
+    mask: bool = False  # the values name classes, so resizing must not mix them
 
     @property
     def value_range(self) -> tuple[float, float] | None:

@@ -18,7 +18,9 @@ KINDS = {  # the dimensions and the type of an item
 
 def check(data: Dataset) -> None:
     if not isinstance(data, Dataset):
-        raise UserError(f"data._target_ must return a genexp.data.Dataset, not a {type(data).__name__}.")
+        raise UserError(
+            f"data._target_ must return a torch or a genexp.data Dataset, not a {type(data).__name__}."
+        )
     if data.spec.form not in get_args(Form):
         raise UserError(
             f"A DataSpec has no form '{data.spec.form}'. {suggest(data.spec.form, get_args(Form))}"
@@ -37,6 +39,8 @@ def _check_field(name: str, field: Field, table: Table) -> None:
         raise UserError(f"The field '{name}' has no kind '{field.kind}'. {suggest(field.kind, KINDS)}")
     item = np.asarray(table.arrays[name][table.splits["train"][:1]])[0]
     dimensions, dtype = KINDS[field.kind]
+    if field.kind == "picture" and field.own_range:
+        dtype = "float32" if item.dtype == np.float32 else dtype
     if (item.shape, item.ndim, item.dtype) != (tuple(field.shape), dimensions, dtype):
         raise UserError(
             f"The field '{name}' needs {dimensions}-dimensional {dtype} items of its shape {field.shape}, "

@@ -17,6 +17,7 @@ from genexp.data.summary import announce, item_rows
 from genexp.errors import UserError
 from genexp.evaluation.media import Media, Sound, show, suffix_of, to_image
 from genexp.files import replacing
+from genexp.networks.picture_layers import resized, with_channels
 from genexp.runs.build import build_data
 from genexp.runs.folder import new_folder
 
@@ -106,7 +107,15 @@ def _unused(stem: str, suffix: str, taken: set[str]) -> str:
 def _tensors(table: Table, rows: np.ndarray) -> torch.Tensor:
     """The rows as a model sees them, the two pictures of a pair side by side."""
     batch = to_batch(table.read(rows), torch.device("cpu"))
-    return torch.cat([batch[name] for name in "xab" if name in batch], -1)
+    return _joined([batch[name] for name in "xab" if name in batch], -1)
+
+
+def _joined(parts: list[torch.Tensor], dim: int) -> torch.Tensor:
+    """Two domains may differ in channels and in size."""
+    if len(parts) > 1:
+        channels, *size = map(max, *(part.shape[1:] for part in parts))
+        parts = [resized(with_channels(part, channels), tuple(size)) for part in parts]
+    return torch.cat(parts, dim)
 
 
 def _item(data: Dataset, table: Table, row: int) -> Media:
@@ -131,5 +140,5 @@ def _preview(data: Dataset, used: list[np.ndarray]) -> Media:
     """Items from all over the data, since files often come sorted. Domain a lies above domain b."""
     most = {"points": 2000, "sound": 16}.get(data.spec.form, ITEMS // len(used))
     chosen = [np.sort(np.random.default_rng(0).permutation(rows)[:most]) for rows in used]
-    items = torch.cat([_tensors(table, rows) for table, rows in zip(data.tables, chosen, strict=True)])
+    items = _joined([_tensors(table, rows) for table, rows in zip(data.tables, chosen, strict=True)], 0)
     return show(items, next(iter(data.spec.fields.values())))

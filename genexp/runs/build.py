@@ -34,7 +34,13 @@ def source_of(config: Config) -> Config:
 def build_data(config: Config) -> Dataset:
     with reading_as(config["data"].get(FORMAT_KEY)):
         data = instantiate(source_of(config), "data")
+    if not isinstance(data, Dataset):
+        from genexp.data.sources.torch_dataset import from_torch, is_torch_dataset
+
+        data = from_torch(data) if is_torch_dataset(data) else data
     check(data)
+    if any(table.stream for table in data.tables) and config["data"].get("on_device") is True:
+        no_effect("data.on_device", "this Dataset is read at each step")
     for key, neutral in (("flip", False), ("jitter", 1)):
         if data.spec.form in ("points", "sound") and config["data"].get(key, neutral) != neutral:
             no_effect(f"data.{key}", f"it changes pictures, and this data is {data.spec.form}")

@@ -1,6 +1,8 @@
 """Training batches, made on the device."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from itertools import count
 
 import numpy as np
 import torch
@@ -8,6 +10,8 @@ import torch
 from genexp.data.augmentation import flip_and_jitter
 from genexp.data.batches import Batch, to_model_range
 from genexp.data.dataset import Dataset, Table
+from genexp.data.measurements import Scaled, from_own_units
+from genexp.seeding import derive_seed
 from genexp.training.sampler import InfiniteSampler
 from genexp.training.settings import LoaderSettings
 
@@ -60,6 +64,33 @@ class Prefetched:
         return dict(self.staged)
 
 
+class Streamed:
+    """A table whose items a DataLoader makes anew at each step, as a function of (seed, step, rank)."""
+
+    def __init__(self, table: Table, order: InfiniteSampler, device: torch.device) -> None:
+        self.table, self.order, self.next_step = table, order, -1
+        rows = table.splits["train"][:1].repeat(order.per_step)
+        self.staged = {name: torch.tensor(array, device=device) for name, array in table.read(rows).items()}
+
+    def advance(self, step: int) -> None:
+        assert self.table.stream
+        request = partial(_request, self.table.splits["train"], self.order)
+        if step != self.next_step:
+            self.upcoming = self.table.stream.batches(map(request, count(step)))
+        self.next_step, drawn, rows = step + 1, next(self.upcoming)[0], request(step)[0]
+        for name, stored in self.table.arrays.items():
+            array = drawn[name] if name in drawn else stored[rows]
+            array = from_own_units(array, stored.own_range) if isinstance(stored, Scaled) else array
+            self.staged[name].copy_(torch.from_numpy(array), non_blocking=True)
+
+    def read(self) -> Batch:
+        return dict(self.staged)
+
+
+def _request(train: np.ndarray, order: InfiniteSampler, step: int) -> tuple[np.ndarray, int]:
+    return train[order.at(range(step, step + 1))[0]], derive_seed(*order.keys, "stream", step, order.rank)
+
+
 class DeviceLoader:
     """`advance` is the host's part of a step. `batches` is the device's, and can be captured."""
 
@@ -74,10 +105,11 @@ class DeviceLoader:
         world_size: int = 1,
     ) -> None:
         self.settings, self.batches_per_step = settings, batches_per_step
+        self.masks = [name for name, field in data.spec.fields.items() if field.mask]
         resident = _fits(data, device) if settings.on_device == "auto" else settings.on_device
         per_step = settings.batch_size * batches_per_step
         self.sources = [
-            (OnDevice if resident else Prefetched)(
+            (Streamed if table.stream else OnDevice if resident else Prefetched)(
                 table,
                 InfiniteSampler(len(table.splits["train"]), per_step, rank, world_size, seed, "order", i),
                 device,
@@ -93,8 +125,8 @@ class DeviceLoader:
         fields: Batch = {}
         for source in self.sources:
             stored = source.read()
-            pictures = {name: to_model_range(v) for name, v in stored.items() if v.dtype == torch.uint8}
-            fields |= stored | flip_and_jitter(pictures, self.settings.flip, self.settings.jitter)
+            pictures = {name: to_model_range(v) for name, v in stored.items() if v.ndim == 4}
+            fields |= stored | flip_and_jitter(pictures, self.settings.flip, self.settings.jitter, self.masks)
         parts = zip(*(field.split(self.settings.batch_size) for field in fields.values()), strict=True)
         return [dict(zip(fields, part, strict=True)) for part in parts]
 

@@ -15,6 +15,7 @@ class InfiniteSampler:
 
     def __init__(self, count: int, per_step: int, rank: int, world_size: int, *keys: int | str) -> None:
         self.count, self.per_step, self.rank, self.world_size = count, per_step, rank, world_size
+        self.keys = keys
         self._epoch = lru_cache(maxsize=2)(
             lambda epoch: np.random.default_rng(derive_seed(*keys, epoch)).permutation(count)
         )

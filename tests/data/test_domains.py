@@ -22,12 +22,12 @@ def test_one_folder_holds_both_domains_and_their_test_sets(draw, names, route):
     assert paired(root).count("test") == 1
 
 
-def test_any_two_folders_are_domains_with_equal_channels(draw):
+def test_any_two_folders_are_domains_with_their_own_channels(draw):
     draw("horses/0.png", "horses/1.png", colour=10)
     root = draw("zebras/0.png", colour=(20, 0, 0))
     for data in (unpaired(root), unpaired(a=root / "horses", b=root / "zebras")):
         assert (shades(data, "a"), shades(data, "b")) == ([10, 10], [20])
-        assert data.spec["a"].shape == data.spec["b"].shape == (3, 8, 8)
+        assert (data.spec["a"].shape, data.spec["b"].shape) == ((1, 8, 8), (3, 8, 8))
     with pytest.raises(UserError, match=r"data\.a and data\.b"):
         unpaired(root / "horses")
     with pytest.raises(UserError, match="either"):

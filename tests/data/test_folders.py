@@ -52,7 +52,7 @@ def test_unreadable_files_are_listed_with_reasons(draw, names):
         (".hidden", "found nothing"),
         ("a.jpg", "a.jpg: it is not a picture"),
         ("a.zip", "that file itself"),
-        ("a.tar.gz", "Unpack"),
+        ("a.7z", "Unpack"),
     ],
 )
 def test_nothing_usable_is_an_error(tmp_path, name, message):
@@ -197,7 +197,7 @@ def test_short_rows_are_points(tmp_path):
     [
         (np.array([{}, {}]), "numbers"),
         (np.full((2, 4, 4), np.nan), "NaN"),
-        (np.zeros((2, 5, 6, 7)), "channels"),
+        (np.zeros((2, 5, 6, 7)), "data.bands"),
         (np.zeros(3), "shape"),
     ],
 )

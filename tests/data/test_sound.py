@@ -88,3 +88,13 @@ def test_tones_have_their_labelled_pitch_and_long_silences():
     ]
     np.testing.assert_allclose(hertz, named, rtol=0.08)
     assert (batch["x"] == 0).mean() == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "mp3"])
+def test_a_truncated_recording_gets_a_note(tmp_path, suffix):
+    for name in ("cut", "whole"):
+        soundfile.write(tmp_path / f"{name}.{suffix}", np.tile(sine(8000), 8), 8000)
+    cut = tmp_path / f"cut.{suffix}"
+    cut.write_bytes(cut.read_bytes()[: cut.stat().st_size // 2])
+    for _cold_then_cached in range(2):
+        assert f"as far as they go: cut.{suffix}. " in audio(tmp_path).notes[0]

@@ -1,6 +1,9 @@
 import shutil
+import tracemalloc
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from genexp.data import folder
@@ -106,9 +109,105 @@ def test_vocabularies_come_from_the_training_split(read):
         ("cat\ndog\ncat\ndog", "No row of"),
         ("1,\n2,", "no labels"),
         ("1,café".encode("cp1252"), "CSV UTF-8"),
-        ("1,2,x\n2,10,x\n10,11,y\n11,1,y", "Accumulator 1 and 2"),
+        ("1,2,x\n2,10,x\n10,11,y\n11,1,y", "Columns 1 and 2"),
     ],
 )
 def test_an_unusable_table_is_refused(read, text, message):
     with pytest.raises(UserError, match=message):
         read(text)
+
+
+RECORDS = [{"file_name": name, "hair": hair, "eyes": eyes} for name, (hair, eyes) in EXPECTED.items()]
+
+
+def workbook(frame, path):
+    with pd.ExcelWriter(path) as book:
+        pd.DataFrame([["About these faces"]]).to_excel(book, sheet_name="Read me")
+        frame.assign(file_name=[1, 2, 10, 11]).to_excel(book, index=False, startrow=2, startcol=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("a.xlsx", workbook),
+        ("a.parquet", lambda frame, path: frame.set_index("file_name").to_parquet(path)),
+        ("a.jsonl", lambda frame, path: frame.to_json(path, orient="records", lines=True)),
+        ("a.json", lambda frame, path: frame.to_json(path, orient="records")),
+        ("a.json", lambda frame, path: frame.set_index("file_name").to_json(path, orient="index")),
+        ("a.txt", lambda frame, path: frame.to_csv(path, sep="\t", encoding="utf-16", index=False)),
+    ],
+)
+def test_every_format_gives_the_same_labels(draw, labels, tmp_path, name, write):
+    write(pd.DataFrame(RECORDS), tmp_path / name)
+    data = folder(draw(*FILES), labels=tmp_path / name)
+    assert (list(data.spec["label"].vocabularies), labels(data)) == (["hair", "eyes"], EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"), [("gbk", ("女", "猫")), ("cp932", ("犬", "猫")), ("cp1252", ("café", "thé"))]
+)
+def test_a_code_page_is_refused_until_it_is_named(read, encoding, words):
+    text = f"1,{words[0]}\n2,{words[1]}"
+    with pytest.raises(UserError, match=r"data\.encoding="):
+        read(text.encode(encoding))
+    for data in (read(text.encode(encoding), encoding=encoding), read(text)):
+        assert set(data.spec["label"].vocabularies["label"]) == set(words)
+
+
+@pytest.mark.parametrize(
+    ("head", "row", "first"),
+    [
+        ('"hair" "eyes"', '"{1}" "{2}" "{3}"', "hair"),
+        ("11\n5_o_Clock_Shadow eyes ", "{1}  {2}  {3}", "5_o_clock_shadow"),
+        ("file\thair\teyes", "{0}\t{1}\t{2}\t{3}", "hair"),
+        ("file,hair,eyes", "{1},{2},{3},remark {0}", "hair"),
+    ],
+    ids=["R", "CelebA", "R with row numbers", "a last column without a heading"],
+)
+def test_a_header_that_is_a_cell_short(read, labels, head, row, first):
+    rows = [row.format(i + 100, *record.values()) for i, record in enumerate(RECORDS)]
+    assert labels(read("\n".join([head, *rows]), attributes=[first, "eyes"])) == EXPECTED
+
+
+def test_a_continuous_column_is_binned(read, labels):
+    files, ages = [f"{i}.png" for i in range(100)], np.random.default_rng(0).permutation(100) / 4 + 18
+    text = "file;age\n" + "".join(f"{i};{age}\n".replace(".", ",") for i, age in enumerate(ages))
+    data = read(text, files)
+    assert (data.spec["label"].class_counts, data.count("val")) == ((5,), 10)
+    for name, (word,) in labels(data).items():
+        low, high = map(float, word.split(".."))
+        assert low <= ages[int(name[:-4])] < high + (high == ages.max())
+    assert read(text, files, bins=2).spec["label"].class_counts == (2,)
+    with pytest.raises(UserError, match="no column of classes"):
+        read("".join(f"{i},a photo of thing{i}\n" for i in range(100)), files)
+
+
+@pytest.mark.parametrize(("between", "count"), [("\t", ":12"), (";", ""), ("|", "")])
+def test_a_list_of_tags_needs_its_attributes_named(read, labels, between, count):
+    def tags(i):
+        return [
+            f"{('red', 'blue')[i % 2]} hair",
+            *["long hair"] * (i % 3 == 0),
+            *["hat"] * (i % 5 == 0),
+            "rain",
+        ]
+
+    files = [f"{i}.png" for i in range(30)]
+    text = "".join(f"{i},{between.join(tag + count for tag in tags(i))}\n" for i in range(30))
+    with pytest.raises(UserError, match=r"lists of tags.*data\.attributes=\['hair'"):
+        read(text, files)
+    found = labels(read(text, files, attributes=["hair", "hat"]))
+    assert found == {f"{i}.png": (("red", "blue")[i % 2], "no" if i % 5 else "yes") for i in range(30)}
+
+
+@pytest.mark.parametrize("cell", ["note " * 2000, "note," * 2000])
+def test_one_long_cell_costs_only_its_own_memory(tmp_path, cell):
+    np.save(tmp_path / "x.npy", np.arange(6000.0).reshape(-1, 2))
+    (tmp_path / "a.csv").write_text(
+        "".join(f"{i},e{i % 3},{cell if i == 5 else i % 7}\n" for i in range(3000))
+    )
+    tracemalloc.start()
+    folder(tmp_path / "x.npy", labels=tmp_path / "a.csv")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000 * len(cell) / 3

@@ -1,5 +1,6 @@
 """Sound files to mono samples."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,13 @@ def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) 
 
     With `last_seconds`, only that much of the end is decoded.
     """
+    return read_recording(file, rate, last_seconds)[0]
+
+
+def read_recording(
+    file: File | Path, rate: int, last_seconds: float | None = None
+) -> tuple[np.ndarray, bool]:
+    """Also whether the file ends before its header says that it should."""
     import soundfile
     import soxr
 
@@ -46,13 +54,17 @@ def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) 
                 # Otherwise soundfile seeks after each read, which makes the MP3 decoder drop some sound.
                 sound.seekable = lambda: False
                 resampler = soxr.ResampleStream(sound.samplerate, rate, 1)
-                blocks, last = [], False
+                blocks, last, missing = [], False, sound.frames if not last_seconds else 0
                 while not last:
                     block = sound.read(FRAMES_AT_ONCE, "float32", always_2d=True).mean(1)
-                    last = len(block) == 0
+                    last, missing = len(block) == 0, missing - len(block)
                     blocks.append(
                         block if sound.samplerate == rate else resampler.resample_chunk(block, last)
                     )
+                # libsndfile mends a WAV's or an AIFF's length, and logs it. A stream states about 2**31.
+                mended = re.findall(r"(?:data|SSND) *: (\d+) \(should be (\d+)", sound.extra_info)
+                is_cut = any(int(real) + 8 < int(stated) < 2**31 - 2**16 for stated, real in mended)
+                is_cut |= sound.frames < UNKNOWN_LENGTH and missing > 0.05 * sound.frames
         except soundfile.LibsndfileError as error:
             if (suffix := Path(file.name).suffix.lower()) in NEED_CONVERTING:
                 hint = f"{suffix[1:].upper()} must be converted first: ffmpeg -i NAME{suffix} NAME.flac"
@@ -65,7 +77,7 @@ def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) 
         raise Unreadable(file, "some of its samples are not numbers")
     # A float file may hold any range. The overshoot of a loud MP3 or of resampling is only clipped.
     peak = max(wave.max(), -wave.min())
-    return wave / peak if peak > 2 else wave.clip(-1, 1, out=wave)
+    return wave / peak if peak > 2 else wave.clip(-1, 1, out=wave), is_cut
 
 
 def own_rate(file: File | Path) -> int:

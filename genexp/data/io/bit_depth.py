@@ -42,6 +42,14 @@ def black_and_white(low: float, high: float) -> tuple[float, float]:
     return min(low, 0), max(high, 0)
 
 
+def has_eight_bits(values: np.ndarray, black: float, white: float) -> bool:
+    """Whether these are bytes in one of the usual disguises, such as floats from 0 to 1."""
+    if (black, white) not in ((0, 1), (-1, 1), (0, 255), (0, 65535)):
+        return False
+    levels = (values.astype(np.float64) - black) * (255 / (white - black))
+    return bool(np.abs(levels - levels.round().clip(0, 255)).max() < 0.07)  # float16 is off by up to 1/16
+
+
 def to_tones(values: np.ndarray, black: float, white: float) -> np.ndarray:
     scaled = (values.astype(np.float32) - black) * (255 / (white - black))
     return np.nan_to_num(scaled, copy=False).clip(0, 255).round().astype(np.uint8)

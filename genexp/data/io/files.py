@@ -1,5 +1,6 @@
-"""A file on the disk or inside a zip, and what happens when it cannot be read."""
+"""A file on the disk or inside an archive, and what happens when it cannot be read."""
 
+import codecs
 import errno
 import os
 import shlex
@@ -7,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
@@ -21,10 +23,13 @@ _thread = threading.local()
 
 
 class File(NamedTuple):
-    name: str  # relative to the folder or the zip, with forward slashes
-    path: str  # of the file, or of the zip
-    member: str = ""  # its name as the zip spells it
+    name: str  # relative to the folder or the archive, with forward slashes
+    path: str  # of the file, or of the archive
+    member: str = ""  # its name as the archive spells it
     stamp: tuple[int, ...] = ()  # its size, then whatever else changes with its content
+    place: tuple[str, int] | None = (
+        None  # of a member that is not in a zip: the file with its bytes, and where
+    )
 
     def __str__(self) -> str:
         return f"{self.path}/{self.name}" if self.member else self.path
@@ -33,7 +38,11 @@ class File(NamedTuple):
 class Unreadable(UserError):
     def __init__(self, file: File | Path, reason: str) -> None:
         super().__init__(f"Cannot read {file}: {reason}.")
-        self.reason = reason
+        self.name, self.reason = file.name, reason
+
+
+def suffix_of(file: File | Path) -> str:
+    return "." + file.name.rpartition(".")[2].lower()
 
 
 @contextmanager
@@ -56,10 +65,17 @@ def reading(file: File | Path) -> Iterator[IO[bytes]]:
         raise Unreadable(file, reason.strip().rstrip(".")) from error
 
 
+def text_encoding(content: bytes, given: str | None = None) -> str:
+    """Excel's "Unicode text" and PowerShell's output are UTF-16, and say so in their first bytes."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    return given if given and not content.startswith(codecs.BOM_UTF8) else "utf-8-sig"
+
+
 def read_text(file: File | Path) -> str:
     with reading(file) as stream:
         try:
-            return stream.read().decode("utf-8-sig")
+            return (content := stream.read()).decode(text_encoding(content))
         except UnicodeDecodeError:
             raise Unreadable(file, "it is not UTF-8 text. In Excel, save it as 'CSV UTF-8'") from None
 
@@ -94,6 +110,10 @@ def _open(file: File | Path) -> IO[bytes]:
         return Path(file.path).open("rb")
     if file.stamp[0] > LARGEST_MEMBER:
         raise Unreadable(file, f"it unpacks to more than {LARGEST_MEMBER // 2**30} GiB")
+    if file.place:
+        with Path(file.place[0]).open("rb") as archive:
+            archive.seek(file.place[1])
+            return BytesIO(archive.read(file.stamp[0]))
     # Opening a zip reads its whole index, so each thread keeps its last two open.
     if not hasattr(_thread, "archive"):
         _thread.archive = lru_cache(maxsize=2)(lambda path, *identity: open_zip(Path(path)))

@@ -1,4 +1,4 @@
-"""Which files a folder or a zip holds."""
+"""Which files a folder or an archive holds."""
 
 import mimetypes
 import os
@@ -9,17 +9,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from genexp.data.cache import stamp_of
+from genexp.data.io.archives import TARS, is_archive, members
 from genexp.data.io.audio import SOUND_SUFFIXES
-from genexp.data.io.files import File, open_zip
+from genexp.data.io.files import File, suffix_of
 from genexp.data.io.outputs import MARKER, output_test
+from genexp.data.io.tables import TABLE_SUFFIXES
 from genexp.data.pictures import HEIC_SUFFIXES, picture_suffixes
+from genexp.data.released import as_format_1
 from genexp.errors import UserError
 
 JUNK = {"__macosx", "thumbs.db", "ehthumbs.db", "desktop.ini", "@eadir", "$recycle.bin", "icon\r"}
 OWN_OUTPUT = ({"config.yaml", "metrics.json"}, {"report.json", "items"})  # of `train` and of `inspect`
-CONTAINERS = {".zip", ".npy", ".npz"}
-UNOPENED_ARCHIVES = {".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z", ".rar"}
-SIDECARS = {".xmp", ".aae", ".yaml", ".yml", ".md", ".jsonl", ".xlsx", ".asd", ".cue", ".m3u", ".log"}
+WHOLE_SETS = {".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".npy", ".npz", ".csv", ".parquet"}
+UNOPENED_ARCHIVES = {".7z", ".rar"}
+METADATA = re.compile(r"(.*/)?(metadata\.(csv|jsonl|parquet)|dataset\.json)")  # Hugging Face's, StyleGAN's
+SIDECARS = {".xmp", ".aae", ".yaml", ".yml", ".md", ".asd", ".cue", ".m3u", ".log"}
 
 
 @dataclass
@@ -29,6 +33,7 @@ class Listing:
     files: list[File] = field(default_factory=list)
     skipped: list[dict[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    tables: list[File] = field(default_factory=list)  # that lie among the files
     marked: list[str] = field(default_factory=list)  # the folders that hold output, as prefixes of names
 
 
@@ -37,27 +42,59 @@ def list_files(path: Path, kind: str) -> Listing:
     listing = all_files(path, kind)
     pictures = picture_suffixes() | HEIC_SUFFIXES
     known = {*mimetypes.MimeTypes().types_map[True], *pictures, *SOUND_SUFFIXES}
-    known |= CONTAINERS | UNOPENED_ARCHIVES | SIDECARS
+    known |= WHOLE_SETS | UNOPENED_ARCHIVES | SIDECARS | TABLE_SUFFIXES
     foreign = known - (SOUND_SUFFIXES if kind == "sound" else pictures)
-    suffixes = ["." + file.name.rpartition(".")[2].lower() for file in listing.files]
-    listing.files = [
-        file for file, suffix in zip(listing.files, suffixes, strict=True) if suffix not in foreign
-    ]
+    if (
+        all(suffix_of(file) in foreign or "." not in file.name for file in listing.files)
+        and not as_format_1()
+    ):
+        _open_shards(listing)
+        arrays = [file.name.rpartition("/")[2] for file in listing.files if suffix_of(file) == ".npy"]
+        if (
+            kind == "picture" and arrays and all(re.search("[0-9]", name) for name in arrays)
+        ):  # not x_train.npy
+            foreign.remove(".npy")
+    files, listing.files, others = listing.files, [], Counter[str]()
+    for file in files:
+        if (suffix := suffix_of(file)) not in foreign:
+            listing.files.append(file)
+        elif not METADATA.fullmatch(file.name):
+            others[suffix] += 1
+        if suffix in TABLE_SUFFIXES:
+            listing.tables.append(file)
 
     _leave_out_output(listing)
-    others = Counter(suffix for suffix in suffixes if suffix in foreign)
     counts = ", ".join(f"{count:,} {suffix}" for suffix, count in others.most_common(8))
     if not listing.files:
         found = f"only {counts}" if others else "; ".join(map(describe, listing.skipped[:5])) or "nothing"
-        cure = " ".join([*listing.notes, f"Give the path of a folder or a zip of {kind} files."])
-        if others.keys() & CONTAINERS and listing.root.is_dir():
-            cure = "To use a .zip, .npy or .npz, give the path of that file itself."
+        cure = " ".join([*listing.notes, f"Give the path of a folder or an archive of {kind} files."])
+        if others.keys() & WHOLE_SETS and listing.root.is_dir():
+            cure = "To use an archive, an array or a table, give the path of that file itself."
         elif others.keys() & UNOPENED_ARCHIVES:
-            cure = "Unpack the archive first: only a zip is read as it is."
+            cure = "Unpack the archive first: only zip and tar are read as they are."
         raise UserError(f"There are no {kind} files in {listing.root}: found {found}. {cure}")
     if others:
         listing.notes.append(f"Ignored what is not a {kind} file in {listing.root}: {counts}.")
     return listing
+
+
+def _open_shards(listing: Listing) -> None:
+    """A folder of nothing but Parquet files or numbered tar archives holds what is in them."""
+    files = []
+    for file in listing.files:
+        name = file.name.rpartition("/")[2].lower()
+        is_shard = name.endswith(".parquet") or (name.endswith(TARS) and re.search("[0-9]{3}", name))
+        inside = _members(Path(file.path)) if is_shard and not file.member else []
+        # A shard's members begin with its own name.
+        folder = (
+            file.name.removesuffix(Path(file.path).name) if name.endswith(".parquet") else f"{file.name}/"
+        )
+        files += [member._replace(name=folder + member.name) for member in inside] or [file]
+    listing.files = sorted(files, key=lambda file: natural(file.name))
+
+
+def _members(archive: Path) -> list[File]:
+    return [file for file in members(archive) if not any(map(_is_junk, file.name.split("/")))]
 
 
 def _leave_out_output(listing: Listing) -> None:
@@ -80,17 +117,8 @@ def all_files(path: Path, kind: str) -> Listing:
     root = listing.root
     if root.is_dir():
         listing.files += _walk(str(root), "", (), listing)
-    elif root.suffix.lower() == ".zip":
-        with open_zip(root) as archive:  # of members with one name, a zip gives the last
-            members = {
-                member.filename.replace("\\", "/").removeprefix("./").lstrip("/"): member
-                for member in archive.infolist()
-            }
-        listing.files = [
-            File(name, str(root), member.filename, (member.file_size, member.CRC))
-            for name, member in members.items()
-            if not name.endswith("/") and not any(map(_is_junk, name.split("/")))
-        ]
+    elif is_archive(root):
+        listing.files = _members(root)
     else:
         listing.files = [File(root.name, str(root), "", stamp_of(root))]
     listing.files.sort(key=lambda file: natural(file.name))
@@ -106,9 +134,9 @@ def existing(path: Path) -> Path:
 
 def locate(path: Path) -> File | Path:
     """A file on the disk, or one such as faces.zip/tags.csv."""
-    archive = next((up for up in path.parents if up.suffix.lower() == ".zip" and up.is_file()), None)
-    members = all_files(archive, "file").files if archive else []
-    return next((file for file in members if Path(str(file)) == path), None) or existing(path)
+    archive = next(filter(is_archive, path.parents), None)
+    inside = _members(archive) if archive else []
+    return next((file for file in inside if Path(file.path, file.name) == path), None) or existing(path)
 
 
 def natural(text: str, _digits: re.Pattern[str] = re.compile("([0-9]{1,18})")) -> str:

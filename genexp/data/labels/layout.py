@@ -6,6 +6,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from genexp.data.released import as_format_1
 from genexp.data.splits import TEST, TRAIN, VAL
 
 SIDE_WORDS = {"train": TRAIN, "training": TRAIN, "test": TEST, "testing": TEST}
@@ -14,6 +15,8 @@ SIDE = "|".join(sorted(SIDE_WORDS, key=len, reverse=True))
 SPLIT_FOLDER = re.compile(
     rf"(?:([a-z]+)[_ -])?({SIDE})(?:[_ -]?(?:set|data|images|[ab]|[0-9]{{4}}))?", re.IGNORECASE
 )
+# As pix2pixHD and DIV2K name them.
+DOMAIN_SPLIT_FOLDER = re.compile(rf"(?:div2k_)?()({SIDE})_(?:img|label|inst|masks?|hr|lr\w*)", re.IGNORECASE)
 
 Route = tuple[str, ...]  # the folders that lead to a file
 
@@ -25,7 +28,7 @@ def read_layout(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     sides = dict.fromkeys(routes, TRAIN)
     if (depth := _split_depth(list(routes.values()))) is not None:
         for folder, route in routes.items():
-            if len(route) > depth and (found := SPLIT_FOLDER.fullmatch(route[depth])):
+            if len(route) > depth and (found := _split_folder(route[depth])):
                 sides[folder] = SIDE_WORDS[found[2].lower()]
                 prefix = filter(None, [found[1]])  # cats_train leaves the class cats
                 routes[folder] = (*route[:depth], *prefix, *route[depth + 1 :])
@@ -34,8 +37,20 @@ def read_layout(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return np.array([sides[folder] for folder in folders]), np.array([classes[folder] for folder in folders])
 
 
+def are_storage_folders(names: Sequence[str]) -> bool:
+    """StyleGAN and FFHQ put each thousand pictures into a folder: 00001/img00001234.png, 01000/01234.png."""
+    stored = re.compile(r"(.*/)?([0-9]{5}/img[0-9]{8}|([0-9]{2})000/\3[0-9]{3})\.\w+")
+    return all(map(stored.fullmatch, names))
+
+
+def _split_folder(folder: str) -> re.Match[str] | None:
+    return SPLIT_FOLDER.fullmatch(folder) or (
+        None if as_format_1() else DOMAIN_SPLIT_FOLDER.fullmatch(folder)
+    )
+
+
 def _side_of(folder: str) -> int | None:
-    found = SPLIT_FOLDER.fullmatch(folder)
+    found = _split_folder(folder)
     return SIDE_WORDS[found[2].lower()] if found else None
 
 

@@ -1,7 +1,7 @@
 """Finding the file that a table's cell names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -27,12 +27,14 @@ class Match(NamedTuple):
 class Finder:
     """People name a file with or without its folders and suffix, and Excel drops an id's leading zeros."""
 
-    def __init__(self, names: Sequence[str], root: str) -> None:
+    def __init__(self, names: Mapping[int, str], root: str) -> None:
         self.suffixes = picture_suffixes() | HEIC_SUFFIXES | SOUND_SUFFIXES
         self.by_ending: dict[tuple[int, str], int] = {}  # (spelling, text) -> file
         self.by_whole_name: dict[tuple[int, str], int] = {}
-        self.folders = {normalize("NFC", folder) for name in names for folder in name.split("/")[:-1]}
-        for file, name in enumerate(names):
+        self.folders = {
+            normalize("NFC", folder) for name in names.values() for folder in name.split("/")[:-1]
+        }
+        for file, name in names.items():
             for ending in _endings(f"{root}/{name}"):
                 self._add(self.by_ending, ending, file)
             self._add(self.by_whole_name, name, file)
@@ -55,6 +57,10 @@ class Finder:
 
     def looks_like_a_file(self, cell: str) -> bool:
         return self._stem(cell.lower()) != cell.lower() or any(map(str.isdigit, cell))
+
+    def names_a_file(self, cell: str) -> bool:
+        """Stricter than `looks_like_a_file`: 5_o_Clock_Shadow does not."""
+        return self._stem(cell.lower()) != cell.lower() or bool(NUMBER.fullmatch(cell))
 
     def _add(self, index: dict[tuple[int, str], int], name: str, file: int) -> None:
         for key in self._spellings(name):

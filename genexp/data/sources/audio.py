@@ -11,11 +11,13 @@ from pydantic import PositiveInt
 
 from genexp.data.assembly import Items
 from genexp.data.dataset import Dataset
-from genexp.data.io.audio import own_rate, read_sound
-from genexp.data.io.decoding import decode
+from genexp.data.io.audio import own_rate, read_recording
+from genexp.data.io.decoding import Content, Unit, decode
 from genexp.data.io.image_options import probe
 from genexp.data.io.listing import list_files
-from genexp.data.labels.labelling import ClassFolders, Names, items_of
+from genexp.data.io.tables import Encoding
+from genexp.data.labels.attributes import Bins, Labels
+from genexp.data.labels.labelling import ClassFolders, LabelOptions, Names, TestFiles, items_of
 from genexp.data.sources.windows import windowed
 from genexp.data.splits import TRAIN, Share
 from genexp.limits import require_memory
@@ -35,17 +37,28 @@ def audio(
     attributes: Names = (),
     name_labels: Names = (),
     class_folders: ClassFolders = "auto",
-    test_files: str | None = None,
+    test_files: TestFiles | None = None,
     held_out: Share = 0.1,
+    encoding: Encoding | None = None,
+    bins: Bins | None = None,
 ) -> Dataset:
-    """A folder or a zip of recordings. conf/data/audio.yaml explains the arguments."""
+    """A folder or an archive of recordings. conf/data/audio.yaml explains the arguments."""
     listing = list_files(path, "sound")
     rate = rate or min(mode(probe(listing.files, own_rate) or [HIGHEST_OWN_RATE]), HIGHEST_OWN_RATE)
-    decoded = decode(listing, partial(read_sound, rate=rate))
-    items = items_of(
-        decoded, listing.notes, listing.root, labels, attributes, name_labels, class_folders, test_files
-    )
+    decoded = decode(listing, partial(_read, rate=rate))
+    labelling = LabelOptions(labels, attributes, name_labels, class_folders, test_files, encoding, bins)
+    items = items_of(decoded, listing, labelling)
+    if cut := [decoded.names[i] for i in np.flatnonzero(decoded.facts[:, 0])]:
+        items.notes.append(
+            f"{len(cut):,} of the recordings end sooner than their headers say, and are used as far as "
+            f"they go: {', '.join(cut[:10])}{', ...' if cut[10:] else '.'} Were they copied whole?"
+        )
     return windowed(items, decoded.rows, decoded.offsets, rate, window, held_out)
+
+
+def _read(unit: Unit, rate: int) -> Content:
+    wave, is_cut = read_recording(unit[0], rate)
+    return Content(wave, (is_cut,))
 
 
 def tones(window: PositiveInt = 1024, count: PositiveInt = 600) -> Dataset:
@@ -62,5 +75,5 @@ def tones(window: PositiveInt = 1024, count: PositiveInt = 600) -> Dataset:
         0, 1
     )
     waves = (loudness * np.sin(2 * np.pi * hertz * in_beat / TONE_RATE)).astype(np.float32)
-    items = Items({}, np.arange(count), np.full(count, TRAIN), {"pitch": np.array(list(PITCHES))[pitch]})
+    items = Items({}, np.arange(count), np.full(count, TRAIN), {"pitch": Labels(list(PITCHES), pitch)})
     return windowed(items, waves.ravel(), np.arange(count + 1) * TONE_LENGTH, TONE_RATE, window, held_out=0.1)

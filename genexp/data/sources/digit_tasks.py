@@ -31,7 +31,7 @@ def digit_domains(size: Size | None = None, colours: Colours | None = None) -> D
     items = digit_items(size)
 
     def half(name: str, start: int, pixels: np.ndarray) -> Items:
-        labels = {attribute: values[start::2] for attribute, values in items.labels.items()}
+        labels = {attribute: values.at(slice(start, None, 2)) for attribute, values in items.labels.items()}
         return Items({name: pixels[start::2].copy()}, items.digests[start::2], items.sides[start::2], labels)
 
     return picture_set(

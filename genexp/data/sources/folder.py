@@ -1,19 +1,19 @@
-"""One set of a user's own pictures."""
+"""One set of a user's own pictures or points."""
 
 from pathlib import Path
 
-from genexp.data.assembly import assemble, divide, picture_set
+from genexp.data.assembly import picture_set, point_set
 from genexp.data.dataset import Dataset
-from genexp.data.io.decoding import decode
-from genexp.data.io.image_options import Background, ImageOptions
+from genexp.data.io.image_options import Background, ImageOptions, Numbers, Range
 from genexp.data.io.listing import existing, list_files
-from genexp.data.labels.labelling import ClassFolders, Names, items_of
-from genexp.data.labels.tables import label_by_table
+from genexp.data.io.tables import Encoding
+from genexp.data.labels.attributes import Bins
+from genexp.data.labels.labelling import ClassFolders, LabelOptions, Names, TestFiles
 from genexp.data.pictures import WHITE, Channels, Colours, Fit, Size
-from genexp.data.sources.arrays import array_items
-from genexp.data.spec import Field
+from genexp.data.sources.arrays import Kind, array_items, is_array, is_table
+from genexp.data.sources.pictures import picture_items
 from genexp.data.splits import Share
-from genexp.errors import UserError
+from genexp.unused import no_effect
 
 
 def folder(
@@ -27,32 +27,34 @@ def folder(
     attributes: Names = (),
     name_labels: Names = (),
     class_folders: ClassFolders = "auto",
-    test_files: str | None = None,
+    test_files: TestFiles | None = None,
     held_out: Share = 0.1,
+    encoding: Encoding | None = None,
+    bins: Bins | None = None,
+    columns: Names = (),
+    range: Range | None = None,
+    mask: bool | None = None,
+    bands: Numbers = (),
+    pages: Numbers = (),
+    kind: Kind = "auto",
 ) -> Dataset:
-    """A folder, a zip, or a .npy or .npz file. conf/data/folder.yaml explains the arguments."""
-    path, look = existing(path), ImageOptions(size, channels, fit, background)
-    if path.suffix.lower() in (".npy", ".npz") and path.is_file():
-        if name_labels or test_files or class_folders is True:
-            raise UserError(
-                "An array has no file names or folders. In a .npz, name the labels y and the test set x_test."
-            )
-        items = array_items(path, look)
-        if labels:
-            items.labels = {}
-            label_by_table(items, labels, path.name, attributes)
-        if items.arrays["x"].ndim == 2:
-            table, fields = divide(items, held_out)
-            return assemble(
-                "points", {"x": Field("points", items.arrays["x"].shape[1:]), **fields}, [table], [items]
-            )
+    """A folder, an archive, an array or a table. conf/data/folder.yaml explains the arguments."""
+    path = existing(path)
+    options = ImageOptions(size, channels, fit, background, range, mask, tuple(bands), tuple(pages))
+    labelling = LabelOptions(labels, attributes, name_labels, class_folders, test_files, encoding, bins)
+    if columns and not is_table(path):
+        no_effect("data.columns", "data.path is not a table")
+    if is_array(path) or is_table(path):
+        items = array_items(path, options, labelling, kind, columns)
     else:
+        if kind == "points":
+            no_effect("kind", "points come from an array or a table, and data.path holds picture files")
         listing = list_files(path, "picture")
-        decoded = decode(listing, look.suited_to(listing.files, listing.notes).reader())
-        items = items_of(
-            decoded, listing.notes, path, labels, attributes, name_labels, class_folders, test_files
-        )
-        items.arrays["x"] = look.pixels(decoded)[0]
+        items = picture_items(listing, {"x": options.suited_to(listing.files, listing.notes)}, labelling)
+    if len(items.arrays["x"].shape) == 2:
+        if colours:
+            no_effect("data.colours", "this data is points")
+        return point_set(items, held_out)
     return picture_set(
         items, colours=colours, held_out=held_out, background=background, fit=fit, source=path.resolve()
     )

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from unicodedata import normalize
 
@@ -10,9 +11,25 @@ from genexp.data.io.decoding import Unit
 from genexp.data.io.files import File
 from genexp.data.io.listing import Listing, list_files
 from genexp.data.labels.layout import SIDE, SPLIT_FOLDER, Route, read_layout, shared_depth
+from genexp.data.released import as_format_1
 from genexp.errors import UserError
 
 DOMAIN_FOLDER = re.compile(rf"(?:(?:{SIDE})[_ -]?)?([ab])", re.IGNORECASE)
+SIDE_PART = re.compile(rf"(?<![a-z])(?:{SIDE})(?![a-z])[_ -]?|[_ -](?:{SIDE})(?![a-z])", re.IGNORECASE)
+INPUT_WORDS = {
+    "label",
+    "labels",
+    "input",
+    "inputs",
+    "source",
+    "src",
+    "sketch",
+    "sketches",
+    "edges",
+    "lr",
+    "low",
+}
+OUTSIDE = "it is in neither domain's folder"
 
 
 def find_domains(listing: Listing, any_two: bool) -> tuple[Listing, Listing] | None:
@@ -34,12 +51,40 @@ def find_domains(listing: Listing, any_two: bool) -> tuple[Listing, Listing] | N
         [file for file, route in zip(listing.files, routes, strict=True) if letter_of[route] == letter]
         for letter in ("a", "b", "")
     )
-    skipped = listing.skipped + [
-        {"name": file.name, "reason": "it is in neither domain's folder"} for file in outside
-    ]
+    skipped = listing.skipped + [{"name": file.name, "reason": OUTSIDE} for file in outside]
     return replace(listing, files=a, skipped=skipped, notes=notes), replace(
         listing, files=b, skipped=[], notes=[]
     )
+
+
+def find_partners(listing: Listing) -> tuple[Listing, ...]:
+    """Two listings if folders such as train_label and train_img hold pictures of the same names; else one."""
+    names = [file.name for file in listing.files]
+    kinds = [SIDE_PART.sub("", name.rpartition("/")[0]).split("/") for name in names]
+    depth = shared_depth([tuple(filter(None, kind)) for kind in kinds])
+    groups: dict[str, list[File]] = defaultdict(list)
+    for file, kind in zip(listing.files, kinds, strict=True):
+        groups["".join(list(filter(None, kind))[depth:][:1])].append(file)
+    words = sorted(groups.keys() - {""}, key=lambda word: (word.lower() not in INPUT_WORDS, word))
+    if {"label", "img"} <= groups.keys():  # pix2pixHD, beside whose folders lie its instance maps
+        words = ["label", "img"]
+    sides = [replace(listing, files=groups[word], skipped=[], notes=[]) for word in words[:3]]
+    keys = [set(_keys(side, loosely=True)) for side in sides]
+    if len(sides) < 2 or 2 * len(keys[0] & keys[1]) <= min(map(len, keys[:2])):
+        return (listing,)
+    if len(sides) > 2 or words[0].lower() not in INPUT_WORDS:
+        raise UserError(
+            f"The folders {', '.join(words[:5])} in {listing.root} hold pictures of the same names. If "
+            "those are the pairs, name two folders with data.a and data.b. If each picture is a pair, side "
+            "by side, give one folder as data.path."
+        )
+    others = [file for word in groups.keys() - set(words) for file in groups[word]]
+    sides[0].skipped = listing.skipped + [{"name": file.name, "reason": OUTSIDE} for file in others]
+    sides[0].notes = [
+        *listing.notes,
+        f"Domain a is {words[0]}, and domain b is {words[1]}. data.swap turns them.",
+    ]
+    return tuple(sides)
 
 
 def list_domain(path: Path) -> Listing:
@@ -52,8 +97,12 @@ def list_domain(path: Path) -> Listing:
 def pairs_of(a: Listing, b: Listing) -> list[Unit]:
     """Match files by name. What there is to report goes into `a`."""
     found: dict[str, tuple[list[File], list[File]]] = defaultdict(lambda: ([], []))
+    keys = [_keys(a), _keys(b)]
+    if not as_format_1() and 2 * len(set(keys[0]) & set(keys[1])) < min(map(len, keys)):
+        options = ([own, _keys(listing, loosely=True)] for own, listing in zip(keys, (a, b), strict=True))
+        keys = list(max(product(*options), key=lambda pair: len(set(pair[0]) & set(pair[1]))))
     for side, listing in enumerate((a, b)):
-        for key, file in zip(_keys(listing), listing.files, strict=True):
+        for key, file in zip(keys[side], listing.files, strict=True):
             found[key][side].append(file)
     a.skipped += b.skipped
     a.notes += b.notes
@@ -76,7 +125,7 @@ def pairs_of(a: Listing, b: Listing) -> list[Unit]:
     return pairs
 
 
-def _keys(listing: Listing) -> list[str]:
+def _keys(listing: Listing, loosely: bool = False) -> list[str]:
     """What a picture shares with its partner: its path less the suffix and all that names its domain."""
     names = [file.name for file in listing.files]
     sides = read_layout(names)[0]
@@ -89,6 +138,9 @@ def _keys(listing: Listing) -> list[str]:
         for name in names
     ]
     stems = [Path(name).stem for name in names]
+    if loosely:
+        stems = _less_shared_ends(stems)
+        routes = [tuple(filter(None, (SIDE_PART.sub("", part) for part in route))) for route in routes]
     endings = {stem.rpartition("_")[2] if "_" in stem else "" for stem in stems}
     if len(endings) == 1 and (ending := endings.pop()).isalpha():  # as in 12_A.jpg and 12_mask.png
         stems = [stem.removesuffix(f"_{ending}") for stem in stems]
@@ -97,6 +149,17 @@ def _keys(listing: Listing) -> list[str]:
         normalize("NFC", "/".join((str(side), *route[depth:], stem))).casefold()
         for side, route, stem in zip(sides, routes, stems, strict=True)
     ]
+
+
+def _less_shared_ends(stems: list[str]) -> list[str]:
+    """Without the words that all begin and end with, as in gt_12, 12_gtFine_color and 0012x4."""
+    ending = _shared_start([stem[::-1] for stem in stems])[::-1].lstrip("0123456789")
+    beginning = re.match(r"\D*", _shared_start(stems))
+    return [stem.removesuffix(ending).removeprefix(beginning[0] if beginning else "") for stem in stems]
+
+
+def _shared_start(texts: list[str]) -> str:
+    return min(texts)[: shared_depth([tuple(min(texts)), tuple(max(texts))])]
 
 
 def _letter_of(route: Route) -> str:

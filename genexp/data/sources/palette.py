@@ -13,8 +13,9 @@ from genexp.data.dataset import Dataset
 from genexp.data.io.files import File, read_text
 from genexp.data.io.image_options import Background, ImageOptions
 from genexp.data.io.listing import all_files, existing
-from genexp.data.labels.labelling import Names
-from genexp.data.labels.tables import label_by_table
+from genexp.data.io.tables import Encoding
+from genexp.data.labels.attributes import Bins
+from genexp.data.labels.labelling import LabelOptions, Names, label
 from genexp.data.pictures import WHITE, Colours, Fit, Size, height_and_width, resize
 from genexp.data.quantise import snap
 from genexp.data.sources.folder import folder
@@ -34,20 +35,35 @@ def palette(
     labels: Path | None = None,
     attributes: Names = (),
     held_out: Share = 0.1,
+    encoding: Encoding | None = None,
+    bins: Bins | None = None,
 ) -> Dataset:
     """conf/data/palette.yaml explains the arguments."""
     if not (files := _text_files(existing(path))):
         colours = colours or LECTURE_COLOURS
-        return folder(path, size, None, fit, background, colours, labels, attributes, held_out=held_out)
+        return folder(
+            path,
+            size,
+            None,
+            fit,
+            background,
+            colours,
+            labels,
+            attributes,
+            held_out=held_out,
+            encoding=encoding,
+            bins=bins,
+        )
     source, look = [str(file) for file in files], ImageOptions(size, None, fit, background)
+    if not size:
+        look.refuse(f"the pictures of {PIXELS} are not resized", ("fit", "background"))
     found = cached("sprites", (source, look), lambda: _read(*files, look), [file.stamp for file in files])
     skipped = [{"name": name, "reason": reason} for name, reason in found["skipped"].tolist()]
     items = Items(
         {"x": found["pixels"]}, found["digests"], np.full(len(found["pixels"]), TRAIN), skipped=skipped
     )
     items.names = found["names"].tolist()
-    if labels:
-        label_by_table(items, labels, "", attributes)
+    label(items, LabelOptions(labels, attributes, encoding=encoding, bins=bins), Path())
     given = tuple(map(tuple, found["palette"].tolist()))
     return picture_set(
         items, colours=colours or given, held_out=held_out, background=background, fit=fit, source=source

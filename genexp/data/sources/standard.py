@@ -12,6 +12,7 @@ import numpy as np
 from genexp.data.assembly import Items, picture_set
 from genexp.data.cache import Arrays, cache_folder, cached, digests_of, key_of, locked, stamp_of
 from genexp.data.dataset import Dataset
+from genexp.data.labels.attributes import Labels
 from genexp.data.pictures import Colours, Size, resize
 from genexp.data.splits import TEST, TRAIN
 from genexp.errors import UserError
@@ -159,5 +160,5 @@ def _arrays(pixels: np.ndarray, classes: np.ndarray, sides: np.ndarray, size: Si
 
 
 def _items(source: Download, arrays: Arrays) -> Items:
-    labels = {source.attribute: np.array(source.classes)[arrays["classes"]]}
+    labels = {source.attribute: Labels(list(source.classes), arrays["classes"])}
     return Items({"x": arrays["pixels"]}, arrays["digests"], arrays["sides"], labels)

@@ -3,9 +3,9 @@
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from genexp.data.assembly import Items, assemble, divide
+from genexp.data.assembly import Items, point_set
 from genexp.data.dataset import Dataset
-from genexp.data.spec import Field
+from genexp.data.labels.attributes import Labels
 from genexp.data.splits import TRAIN
 from genexp.errors import UserError
 from genexp.limits import require_memory
@@ -46,8 +46,7 @@ def _mixture(centres: np.ndarray, sigma: float, count: int) -> Dataset:
     mode = np.arange(count) % len(centres)
     noise = np.random.RandomState(0).standard_normal((count, 2))  # a stream that NumPy never changes
     points = (centres[mode] + sigma * noise).astype(np.float32)
-    names = np.array([str(number) for number in range(len(centres))])
-    items = Items({"x": points}, np.arange(count), np.full(count, TRAIN), {"mode": names[mode]})
-    table, labels = divide(items, held_out=0.1)
-    x = Field("points", (2,), modes=tuple(map(tuple, centres.round(9).tolist())), mode_sigma=sigma)
-    return assemble("points", {"x": x, **labels}, [table], [items])
+    names = [str(number) for number in range(len(centres))]
+    items = Items({"x": points}, np.arange(count), np.full(count, TRAIN), {"mode": Labels(names, mode)})
+    items.traits["x"] = {"modes": tuple(map(tuple, centres.round(9).tolist())), "mode_sigma": sigma}
+    return point_set(items)

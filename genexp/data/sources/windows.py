@@ -1,6 +1,6 @@
 """Recordings as a data set of windows. They are split whole, and then cut."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ def windowed(
 ) -> Dataset:
     """Training windows overlap by half. Held-out windows hold each sample once."""
     require_memory(256 * width, f"A batch at data.window={width}", "Lower it.")
-    files, labels = divide(items, held_out, fewest=1)
+    files, labels = divide(replace(items, fewest=1), held_out)
     lengths = np.diff(offsets)
     hops = np.full(len(lengths), width)
     hops[files.splits["train"]] = max(1, width // 2)

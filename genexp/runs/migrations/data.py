@@ -5,4 +5,7 @@ from typing import Any
 
 def upgrade_config(config: dict[str, Any]) -> None:
     """In place."""
-    config["data"]["read_as_format"] = 1
+    data = config["data"]
+    data["read_as_format"] = 1
+    if data["_target_"] in ("genexp.data.folder", "genexp.data.audio", "genexp.data.palette"):
+        data["encoding"] = None  # for labels that are given to `evaluate`
