@@ -1,18 +1,22 @@
 defaults:
   - _self_
-  - kind: pictures
+  - kind: auto
   - data: digits
   - module: alternating
   - trainer: default
   - model: gan
-  - optional tuned: ${model}_${kind}
+  - preset: auto
+  - callbacks: null
+  - logger: null
   - experiment: null
-  - override hydra/job_logging: none
-  - override hydra/hydra_logging: none
 
 seed: 0
 out: null  # the run's folder; by default a new one under outputs/
 init_from: null  # a run or a checkpoint whose weights to start from
+note: null  # any text, to tell runs apart in tables
+
+callbacks: {}  # Lightning callbacks, by name
+logger: {}  # Lightning loggers beside TensorBoard, by name
 
 data:
   batch_size: 64  # per device
@@ -27,27 +31,3 @@ evaluation:
   features: []  # any of classifier, dinov2, inception
   importance_samples: null  # estimate a VAE's log-likelihood from this many codes per item
   metrics: {}  # your own: +evaluation.metrics.NAME._target_=CLASS
-
-hydra:
-  output_subdir: null
-  run:
-    dir: .
-  job:
-    name: genexp
-    chdir: false
-  sweep:
-    dir: .
-  help:
-    template: |
-      usage: genexp train [KEY=VALUE ...] [-m] [-j N] [Hydra's flags]
-
-      Train a model, or with -m sweep over comma-separated values and rank the runs.
-
-        genexp train model=vae data=mnist trainer.max_steps=20000 out=runs/vae
-        genexp train model=gan data=folder data.path=~/photos data.size=64
-        genexp train -m -j 2 module.lr=1e-4,3e-4 seed=0,1,2 out=runs/rates
-
-      `genexp list` shows the models, data and experiments; --hydra-help shows the flags.
-      These keys can be set, given the choices on this command line:
-
-      $CONFIG

@@ -1,14 +1,17 @@
 """`genexp.train` and `genexp.resume`, which the commands of those names call too."""
 
 import os
+import shlex
 from pathlib import Path
 
 from genexp.config.compose import argument_parser, composing
-from genexp.config.overrides import Overrides, as_arguments
+from genexp.config.overrides import Overrides, as_arguments, key_of
 from genexp.console import console
+from genexp.errors import UserError
 from genexp.launch.summary import summarise
+from genexp.runs.config_tree import Config
 from genexp.runs.folder import SWEEP_FILE, RunFolder
-from genexp.runs.instantiate import Config
+from genexp.runs.records import Provenance
 from genexp.sweeps import sweep
 
 
@@ -19,28 +22,34 @@ def train(overrides: Overrides = ()) -> Path | None:
     """
     arguments, parser = as_arguments(overrides), argument_parser("train")
     args = parser.parse_intermixed_args(arguments)
+
+    def start(config: Config, provenance: Provenance) -> RunFolder | None:
+        if config["out"] is not None and os.environ.get("RANK", "0") == "0":
+            RunFolder(Path(str(config["out"])).expanduser()).refuse_unless_free()
+        with console.status("Loading PyTorch and Lightning"):
+            from genexp.launch import run  # late, so that a mistake is refused first
+
+        provenance.command = shlex.join(["genexp", "train", *arguments])
+        return run.start(config, provenance, composer.loader.take_data(config))
+
     with composing(args) as composer:
         if composer.show_information(parser):
             return None
-        if args.multirun or args.jobs or sweep.is_asked_for(composer):
+        if composer.is_sweep:
             return sweep.start(composer, arguments)
-        return summarise(composer.run(_start))
+        folder = composer.run(start)
+    return summarise(folder) if folder else None
 
 
 def resume(run: str | Path, overrides: Overrides = (), trust: bool = False, jobs: int | None = None) -> Path:
     """Continue a run or a sweep from its last checkpoints, and return its folder."""
-    path = Path(run).expanduser()
+    path, overrides = Path(run).expanduser(), as_arguments(overrides)
+    if "trainer.fast_dev_run" in map(key_of, overrides):
+        raise UserError("trainer.fast_dev_run is for trying a new run, and keeps nothing. Leave it out.")
     if (path / SWEEP_FILE).is_file():
-        return sweep.resume(path, as_arguments(overrides), trust, jobs)
+        return sweep.resume(path, overrides, trust, jobs)
+    if jobs:
+        raise UserError(f"--jobs has no effect: {path} is one run, not a sweep. Leave it out.")
     from genexp.launch import run as single
 
-    return summarise(single.resume(path, as_arguments(overrides), trust))
-
-
-def _start(config: Config, origin: Config) -> RunFolder:
-    if config["out"] is not None and os.environ.get("RANK", "0") == "0":
-        RunFolder(Path(str(config["out"])).expanduser()).refuse_unless_free()
-    with console.status("Loading PyTorch and Lightning"):
-        from genexp.launch.run import start  # late, so that a mistake is refused first
-
-    return start(config, origin)
+    return summarise(single.resume(path, overrides, trust))

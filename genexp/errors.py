@@ -8,9 +8,12 @@ class UserError(Exception):
     """The message names the cause and the cure. The command line prints it with no traceback."""
 
 
+def nearest(word: object, choices: list[str]) -> str | None:
+    return next(iter(get_close_matches(str(word), choices, n=1, cutoff=0.5)), None)
+
+
 def suggest(word: object, choices: Iterable[str]) -> str:
     """End a message about an unknown `word` with the nearest valid choice, and all of them."""
     known = list(choices)
-    nearest = get_close_matches(str(word), known, n=1, cutoff=0.5)
-    guess = f"Did you mean '{nearest[0]}'? " if nearest else ""
+    guess = f"Did you mean '{found}'? " if (found := nearest(word, known)) else ""
     return f"{guess}Choose from: {', '.join(known)}."

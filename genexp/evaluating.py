@@ -17,6 +17,7 @@ from genexp.runs.build import build_data
 from genexp.runs.checkpoint import checkpoint_of, read_checkpoint
 from genexp.runs.loading import model_of
 from genexp.runs.trained_data import require_same_data
+from genexp.runs.trust import FOR_SCORING
 from genexp.runs.validation import checked_section
 
 SAMPLES = 5000
@@ -38,7 +39,7 @@ def evaluate(
         if not override.startswith(("evaluation.", "data.")):
             raise UserError(f"{override} has no effect on scores. Only evaluation.* and data.* can change.")
     path = checkpoint_of(run)
-    checkpoint = read_checkpoint(path, trust)
+    checkpoint = read_checkpoint(path, trust, FOR_SCORING)
     samples = max(SAMPLES, checkpoint.config["evaluation"]["samples"])
     config = changed(checkpoint.config, [f"evaluation.samples={samples}", *overrides])
     settings = checked_section(EvaluationSettings, config["evaluation"], "evaluation")

@@ -23,6 +23,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write_whole(path: Path, content: bytes | memoryview) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        file.write(content)
+
+
 def fresh_path(path: Path) -> Path:
     """`path`, or if that is taken, the first free one of `name_2.ext`, `name_3.ext` and so on."""
     candidates = (path if n == 1 else path.with_stem(f"{path.stem}_{n}") for n in count(1))

@@ -7,6 +7,8 @@ import psutil
 
 from genexp.errors import UserError
 
+BYTES_PER_PROCESS = 4e8  # for PyTorch and Lightning alone
+
 
 def require_memory(size: float, what: str, cure: str) -> None:
     """`what` needs at least `size` bytes."""

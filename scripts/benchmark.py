@@ -30,10 +30,10 @@ from PIL import Image
 import genexp.launch.run  # noqa: F401  (imported once, before the forks)
 from genexp.cli.main import main as genexp_command
 from genexp.config.compose import argument_parser, composing
+from genexp.launch.prepare import prepare
 from genexp.models import Step
 from genexp.runs.catalogue import built_in_configs
 from genexp.stopping import die_with
-from genexp.training.job import prepare
 
 
 @dataclass

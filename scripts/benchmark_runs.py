@@ -20,6 +20,9 @@ from pathlib import Path
 import baselines
 import torch
 from benchmark import job_of, own_recipe, training_arrays
+from genexp.runs.goals import sign_of
+from genexp.training.lightning.recorder import Recorder
+from genexp.training.lightning.supervisor import Supervisor
 
 import genexp
 from genexp.console import console
@@ -27,9 +30,6 @@ from genexp.evaluation import report
 from genexp.evaluation.context import EvalContext
 from genexp.runs.catalogue import built_in_configs
 from genexp.runs.folder import RunFolder
-from genexp.runs.goals import sign_of
-from genexp.training.lightning.recorder import Recorder
-from genexp.training.lightning.supervisor import Supervisor
 
 FIVE_MINUTES = 300
 DEVICE = "cuda" if torch.cuda.device_count() else "cpu"

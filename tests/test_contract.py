@@ -9,7 +9,7 @@ import genexp
 from genexp.models.protocols import Samples, Translates
 from genexp.runs.catalogue import built_in_configs
 from genexp.training.capture_check import Trace, obstacle_between
-from genexp.training.lightning.module import AlternatingModule
+from genexp.training.engine import Engine
 from tests.support import assert_same_training, checkpoint, record, scalars
 
 VARIANTS = [
@@ -60,13 +60,13 @@ def test_the_checkpoint_alone_gives_a_working_model(unbroken, tmp_path):
 
 
 def test_nothing_would_break_graph_capture(case, train, monkeypatch):
-    traces, advance = [], AlternatingModule.advance
+    traces, advance = [], Engine.advance
 
-    def traced(module, feed):
+    def traced(engine):
         traces.append(Trace())
-        advance(module, feed, traces[-1])
+        advance(engine, traces[-1])
 
-    monkeypatch.setattr(AlternatingModule, "advance", traced)
+    monkeypatch.setattr(Engine, "advance", traced)
     train(*case, "trainer.max_steps=3")
     assert traces[1].operations
     assert obstacle_between(traces[1], traces[2]) is None

@@ -31,7 +31,9 @@ def test_commands_parse_and_links_lead_somewhere(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     for name, *arguments in commands(page):
         if name in ("train", "inspect"):
-            with composing(argument_parser(name).parse_intermixed_args(arguments)) as composer:
+            with composing(
+                argument_parser(name).parse_intermixed_args(arguments), reads_data=False
+            ) as composer:
                 # Of a sweep, its first job.
                 first = [each if "[" in each else each.partition(",")[0] for each in composer.overrides]
                 assert composer.preview(first).model._target_

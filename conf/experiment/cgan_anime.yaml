@@ -4,6 +4,7 @@
 defaults:
   - override /model: cgan
   - override /data: folder
+  - override /preset: gan_folder
   - override /network: dcgan
 
 data:

@@ -4,6 +4,7 @@
 defaults:
   - override /model: pix2pix
   - override /data: paired
+  - override /preset: none
 
 data:
   swap: true

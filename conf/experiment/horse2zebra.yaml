@@ -4,6 +4,7 @@
 defaults:
   - override /model: cyclegan
   - override /data: unpaired
+  - override /preset: none
 
 data:
   size: 256

@@ -1,2 +1,3 @@
 # @package _global_
-# A data config chooses the kind, and a model's config picks its tuned defaults by it.
+# Digits, sprites and other small or simple pictures.
+kind: pictures

@@ -1,1 +1,3 @@
 # @package _global_
+# Rows of numbers.
+kind: points

@@ -1,9 +1,11 @@
 # @package _global_
 # A GAN that draws the class or the attributes that you ask for.
-# conf/tuned/cgan_*.yaml choose the network, the objective and the regulariser.
 defaults:
   - /update@module.updates.discriminator: default
   - /update@module.updates.generator: default
+  - /network: small_dcgan
+  - /objective: non_saturating
+  - /regulariser: none
   - _self_
 
 model:
@@ -13,3 +15,18 @@ model:
   conditioning: projection  # how D sees the labels: blind, concatenation, projection or separate
   wrong_pair_weight: 0.5  # of the term that rejects real examples with wrong labels
   augment: []  # any of colour, shift, cutout: changes to all that D sees, for small sets of pictures
+
+data:
+  batch_size: 32
+module:
+  lr: 2e-3
+  betas: [0.0, 0.99]
+  ema_decay: 0.995
+evaluation:
+  score: swd
+trainer:
+  max_steps: 3500
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  cgan_points: {kind: points}
+  gan_folder: {data: folder, kind: [pictures, photos]}

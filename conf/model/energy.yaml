@@ -2,6 +2,7 @@
 # A discriminator that generates by searching for what it scores highest.
 defaults:
   - /update@module.updates.discriminator: default
+  - /network: narrow_dcgan
   - _self_
 
 model:
@@ -16,6 +17,11 @@ model:
   buffer_size: 512  # finds that later searches carry on from
   restart: 0.25  # the share of searches that start from noise instead
   score_penalty: 0.1  # the weight of D(x)^2, which keeps the scores bounded
+  network:
+    encoder_activation: silu
+
+data:
+  batch_size: 32
 
 module:
   betas: [0.0, 0.99]
@@ -24,3 +30,10 @@ module:
 
 evaluation:
   score: swd
+  samples: 256
+
+trainer:
+  max_steps: 3000
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  energy_points: {kind: points}

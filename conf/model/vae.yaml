@@ -2,6 +2,7 @@
 # The variational autoencoder.
 defaults:
   - /update@module.updates.vae: default
+  - /network: dcgan
   - _self_
 
 model:
@@ -12,9 +13,14 @@ model:
   kl_warmup_steps: 0  # raise that weight from 0 over this many steps
   samples: 1  # codes per item; more than 1 trains the importance-weighted bound
   fixed_decoder: false  # train the encoder alone, starting from init_from
+  network:
+    decoder_norm: none
 
 evaluation:
   score: elbo
 
 trainer:
   max_steps: 3000
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  vae_points: {kind: points}

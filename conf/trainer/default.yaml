@@ -1,5 +1,6 @@
-# Lightning's own names. One step is one iteration, whatever the number of optimisers.
+# The arguments of Lightning's Trainer; add others with +. One step is one iteration, whatever the number of optimisers.
 max_steps: 5000
+max_epochs: null  # passes over the training split, in place of max_steps
 max_time: null  # "DD:HH:MM:SS"
 accelerator: auto
 devices: 1
@@ -13,3 +14,6 @@ log_every_n_steps: 100
 enable_progress_bar: true
 deterministic: false
 benchmark: null
+fast_dev_run: null  # true, or a number of steps: try the run, and keep nothing
+profiler: null  # simple, advanced or pytorch
+ddp_timeout: null  # seconds that a process waits for the others; by default 1800

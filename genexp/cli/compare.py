@@ -18,8 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from genexp.sweeps.compare import by_data, compare
-    from genexp.sweeps.tables import print_ranking, save_ranking, to_json
+    from genexp.sweeps.compare import compare
+    from genexp.sweeps.tables import print_rankings, save_ranking, to_json
 
     ranking = compare(args.folders, args.score)
     if args.out:
@@ -27,8 +27,4 @@ def run(args: Namespace) -> None:
     if args.json:
         print(json.dumps(to_json(ranking), indent=1))
     else:
-        rankings = by_data(ranking, args.score)
-        if rankings[1:]:
-            print(f"These runs were scored on {len(rankings)} different data sets. Each has its own table.")
-        for each in rankings:
-            print_ranking(each)
+        print_rankings(ranking, args.score)

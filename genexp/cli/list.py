@@ -5,7 +5,18 @@ from argparse import ArgumentParser, Namespace
 from genexp.errors import UserError, suggest
 from genexp.runs.catalogue import summaries
 
-GROUPS = ("model", "data", "network", "objective", "regulariser", "experiment", "lecture")
+GROUPS = (
+    "model",
+    "data",
+    "network",
+    "objective",
+    "regulariser",
+    "callbacks",
+    "logger",
+    "preset",
+    "experiment",
+    "lecture",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -52,6 +52,10 @@ def _dispatch(argv: list[str]) -> None:
         from importlib.metadata import version
 
         print(f"genexp {version('genexp')}")
+    elif name in ("-sc", "--shell-completion"):
+        from genexp.config.completion import complete
+
+        complete(arguments, COMMANDS)
     elif name not in COMMANDS:
         raise UserError(f"There is no command '{name}'. {suggest(name, COMMANDS)}")
     elif hasattr(command := import_module(f"genexp.cli.{name}"), "run_with_hydra"):

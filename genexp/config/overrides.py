@@ -1,6 +1,5 @@
 """Hydra overrides as people type them in a shell."""
 
-import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -12,22 +11,9 @@ from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from genexp.errors import UserError
+from genexp.runs.config_tree import PATH_KEYS
 
 Overrides = str | Iterable[str] | Mapping[str, Any]
-
-# Their values are text, even when they look like a number (2024_01) or a list ([old]).
-PATH_KEYS = {"out", "init_from"} | {
-    f"data.{name}" for name in ("path", "a", "b", "labels", "root", "test_files")
-}
-
-
-# Arguments with which Hydra would import code, or read the environment.
-CAN_RUN_CODE = re.compile(r"_target_|\$\{|hydra\.(searchpath|callbacks|job\.env)|^--?c")
-
-
-def refuse_code_in(arguments: Iterable[str], owner: str) -> None:
-    for risky in filter(CAN_RUN_CODE.search, arguments):
-        raise UserError(f"{owner}'s {risky} can run other code. If you trust it, pass --trust.")
 
 
 def as_arguments(overrides: Overrides) -> list[str]:
@@ -68,6 +54,21 @@ def parsed(overrides: list[str], loader: ConfigLoader | None = None) -> list[Ove
         return OverridesParser.create(loader).parse_overrides(overrides)
     except HydraException as error:
         raise UserError(f"An override cannot be read: {str(error).splitlines()[0]}") from None
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def first_values(overrides: list[str], loader: ConfigLoader) -> list[str]:
+    """The overrides of a sweep's first job. A range of real numbers has no first, and is left out."""
+    return [
+        f"{each.get_key_element()}={next(each.sweep_string_iterator())}"
+        if each.is_sweep_override()
+        else str(each.input_line)
+        for each in parsed(overrides, loader)
+        if not each.is_interval_sweep()
+    ]
 
 
 def _parses(override: str) -> bool:

@@ -52,18 +52,26 @@ def train_on_workers(folder: RunFolder, count: int, stop: StopRequest) -> None:
             for rank in ranks:
                 rank.kill()
                 rank.wait()
+        # The others fail for want of a killed rank, and their error would only mislead.
+        if (killed := [-code for code in codes if code and code < 0]) and not stop.signum:
+            raise UserError(
+                f"A training process was killed by signal {killed[0]}. The system may lack memory."
+            )
         if failure.exists():
             raise pickle.loads(failure.read_bytes())
     if any(codes) and not stop.signum:
-        raise UserError(f"A training process was killed (exit codes {codes}). The system may lack memory.")
+        raise UserError(f"A training process ended with no word of why (exit codes {codes}).")
 
 
 def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest) -> list[int | None]:
     told = False
     while True:
         codes = [rank.poll() for rank in ranks]
-        if any(codes) or None not in codes:
+        if None not in codes:
             return codes
+        if any(codes):
+            time.sleep(0.2)  # a killed rank closes its connections before it is reaped
+            return [rank.poll() for rank in ranks]
         if stop.signum and not told:
             told = True
             for rank in ranks:

@@ -9,8 +9,7 @@ import torch
 
 from genexp.console import log
 from genexp.errors import UserError
-from genexp.runs.folder import RunFolder, quoted
-from genexp.runs.instantiate import trust_flag
+from genexp.runs.folder import RunFolder
 from genexp.training.meters import Diverged
 
 OUT_OF_MEMORY = (
@@ -53,16 +52,16 @@ def logged_to(folder: RunFolder) -> Iterator[None]:
 
 @contextmanager
 def recorded_ending(folder: RunFolder) -> Iterator[None]:
-    resume = f"genexp resume {quoted(folder.path)}{trust_flag(folder.read('config.yaml'))}"
+    resume = folder.resume_command()
     try:
         yield
     except KeyboardInterrupt:
-        if folder.read("metrics.json")["status"] == "running":
-            folder.update("metrics.json", status="interrupted")
-        step = folder.read("metrics.json")["step"]
-        log.info(f"Stopped; saved at step {step}. Continue with: {resume}")
+        if folder.progress().status == "running":
+            folder.update_progress(status="interrupted")
+        log.info(f"Stopped; saved at step {folder.progress().step}. Continue with: {resume}")
         raise
     except Exception as error:
+        folder.require_present()
         record_failure(folder, error)
         if isinstance(error, UserError) and folder.last.exists():
             error.args = (f"{error} The last good checkpoint is kept: {resume}",)
@@ -73,6 +72,4 @@ def record_failure(folder: RunFolder, error: Exception) -> None:
     reason = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
     with suppress(OSError), logged_to(folder):
         log.debug(reason, exc_info=error)
-        folder.update(
-            "metrics.json", status="diverged" if isinstance(error, Diverged) else "failed", error=reason
-        )
+        folder.update_progress(status="diverged" if isinstance(error, Diverged) else "failed", error=reason)

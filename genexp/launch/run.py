@@ -1,149 +1,152 @@
-"""Starts or continues one run."""
+"""Trains a prepared job in a folder. A new run, a resumed one and a sweep's job all come through `launch`."""
 
 import os
-import signal
+import re
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from genexp.config.changes import changed, refuse_idle_overrides
 from genexp.console import log
-from genexp.data.summary import announce
+from genexp.data.dataset import Dataset
 from genexp.errors import UserError
-from genexp.files import replacing
+from genexp.files import fresh_path, write_whole
 from genexp.launch.ddp_launcher import train_on_workers
 from genexp.launch.failures import explained_failures, logged_to, recorded_ending
-from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
-from genexp.runs.folder import SWEEP_FILE, RunFolder, locked, new_folder, quoted
-from genexp.runs.instantiate import Config, admit
+from genexp.launch.own_code import keep_own_code
+from genexp.launch.prepare import is_scored_alike, prepare
+from genexp.launch.reopen import job_from, job_in
+from genexp.launch.summary import announce
+from genexp.runs.checkpoint import to_bytes
+from genexp.runs.config_tree import Config
+from genexp.runs.folder import RunFolder, new_folder
+from genexp.runs.locks import locked
+from genexp.runs.records import Provenance, best_of
 from genexp.stopping import deferred
 from genexp.training.cpu_tuning import tuned_cpu
-from genexp.training.job import Job, prepare
+from genexp.training.devices import devices_of, started_as_rank
+from genexp.training.job import Job
 from genexp.training.lightning.fit import fit
-from genexp.training.lightning.strategy import accelerator_of, devices_of, started_as_rank, uses_bf16
 
 
 @tuned_cpu()
-def start(config: Config, origin: Config) -> RunFolder:
-    return _begin(prepare_checked(config, origin))
+def start(config: Config, provenance: Provenance, data: Dataset | None = None) -> RunFolder | None:
+    """None after a trial run, which keeps nothing."""
+    job = prepare(config, provenance, data=data)
+    if not job.settings.trainer.fast_dev_run:
+        return _in_new_folder(job)
+    with TemporaryDirectory() as scratch:
+        job.config |= {"out": scratch, "logger": {}}
+        _in_new_folder(job)
+    log.info("The trial run went through. Because of trainer.fast_dev_run, nothing was kept.")
+    return None
 
 
 @tuned_cpu()
-def resume(run: Path, overrides: list[str], trust: bool) -> RunFolder:
+def resume(run: Path, overrides: Sequence[str], trust: bool) -> RunFolder:
     """Continue a run in its folder. A checkpoint file other than its last, or `out=`, starts a new folder."""
     folder = RunFolder(run.parent.parent if run == RunFolder(run.parent.parent).last else run)
-    in_place = folder.holds_run() and not any(override.startswith("out=") for override in overrides)
-    if not in_place:
-        checkpoint = read_checkpoint(folder.last if folder.last.is_file() else checkpoint_of(run), trust)
-        # The new folder cannot hold the weights that earlier scores belong to.
-        checkpoint.validations = [v for v in checkpoint.validations if v["step"] == checkpoint.step]
-        config = checkpoint.config | {"out": None}
-        return _begin(_continuation(config, checkpoint.origin, checkpoint, overrides))
+    if not folder.holds_run() or any(override.startswith("out=") for override in overrides):
+        return _in_new_folder(job_from(folder.path if folder.holds_run() else run, overrides, trust))
     if not _is_first_rank():
         return _follow(job_in(folder, overrides, trust))
     with locked(folder.path):
-        carry_on(folder, overrides, trust)
-    return folder
-
-
-@tuned_cpu()
-def carry_on(folder: RunFolder, overrides: list[str], trust: bool) -> None:
-    """Train on in a folder whose lock the caller holds."""
-    job = job_in(folder, overrides, trust)
-    folder.write("config.yaml", job.config)
-    folder.write("run.json", job.origin)
-    _train(job, folder)
-
-
-def job_in(folder: RunFolder, overrides: list[str], trust: bool) -> Job:
-    config, origin = folder.read("config.yaml"), folder.read("run.json")
-    admit(config, origin, folder.path / "config.yaml", trust)
-    checkpoint = read_checkpoint(folder.last, trust) if folder.last.exists() else None
-    config["out"] = str(folder.path.absolute())
-    return _continuation(config, origin, checkpoint, overrides)
-
-
-def prepare_checked(config: Config, origin: Config, resumed: Checkpoint | None = None) -> Job:
-    with explained_failures():
-        job = prepare(config, origin, resumed)
-    refuse_idle_overrides(config, origin["overridden"])
-    devices_of(job.settings.trainer)
-    return job
-
-
-def _continuation(config: Config, origin: Config, checkpoint: Checkpoint | None, overrides: list[str]) -> Job:
-    config = changed(config, overrides)
-    keys = [override.partition("=")[0].lstrip("+") for override in overrides]
-    origin = origin | {"overridden": list(dict.fromkeys(origin["overridden"] + keys))}
-    job = prepare_checked(config, origin, checkpoint)
-    if checkpoint and overrides and job.settings.trainer.max_steps <= checkpoint.step:
-        is_idle = config | {"out": None} != checkpoint.config | {"out": None}
-        if is_idle:
+        job, progress = job_in(folder, overrides, trust), folder.progress()
+        if progress.stopped_by and not (progress.is_out_of_time or overrides):
             raise UserError(
-                f"This run is at step {checkpoint.step} already, so the change would have no effect. "
-                f"Add trainer.max_steps=N with N above {checkpoint.step}."
+                f"{progress.stopped_by} ended this run. To train on, change or remove that callback, "
+                "as with callbacks=null."
             )
-    return job
-
-
-def _begin(job: Job) -> RunFolder:
-    if not _is_first_rank():
-        return _follow(job)
-    out, choices = job.config["out"], job.origin["choices"]
-    label = choices.get("experiment") or f"{choices.get('model')}_{choices.get('data')}"
-    folder = RunFolder(new_folder(label) if out is None else Path(str(out)).expanduser())
-    job.config["out"] = str(folder.path.absolute())
-    folder.refuse_unless_free()
-    with locked(folder.path):
-        folder.refuse_unless_free()  # again: another job may have been quicker
-        folder.create(job.config, job.origin)
-        if job.resumed:
-            folder.last.parent.mkdir()
-            with replacing(folder.last) as file:
-                file.write(replace(job.resumed, config=job.config).to_bytes())
-        _train(job, folder)
+        launch(job, folder)
     return folder
 
 
-def _train(job: Job, folder: RunFolder) -> None:
-    """Train, and see that metrics.json says how it ended."""
+def launch(job: Job, folder: RunFolder) -> None:
+    """Train in a folder that holds the run and whose lock the caller has. metrics.json says how it ended."""
+    if not job.resumed:
+        keep_own_code(job, folder)
+    folder.write(job.config, job.provenance)
     with recorded_ending(folder):
         devices = len(devices_of(job.settings.trainer))
-        with logged_to(folder):
-            _announce(job, folder)
-        while True:
+        with logged_to(folder), explained_failures():
+            _rewind(job, folder)
+            announce(job, folder)
+        while job.first_step < job.settings.trainer.max_steps:
             with deferred() as stop, explained_failures():
                 if devices > 1 and not started_as_rank():
                     train_on_workers(folder, devices, stop)
                 else:
                     with logged_to(folder):
                         fit(job, folder, stop)
-            if not stop.signum:
+            stop.pass_on()  # the run is safe now
+            if not stop.signum or folder.progress().status == "finished":
                 return
-            # The run is safe, so the signal may now do what it would have. Under Slurm that can be nothing.
-            signal.raise_signal(stop.signum)
             job = job_in(folder, [], trust=True)
+        _mark_finished(job, folder)
+
+
+def _in_new_folder(job: Job) -> RunFolder:
+    if not _is_first_rank():
+        return _follow(job)
+    out, choices = job.config["out"], job.provenance.choices
+    label = choices.get("experiment") or f"{choices.get('model', 'run')}_{choices.get('data', 'again')}"
+    folder = RunFolder(
+        new_folder(re.sub(r"[^\w-]", "_", str(label))) if out is None else Path(str(out)).expanduser()
+    )
+    job.config["out"] = str(folder.path.absolute())
+    folder.refuse_unless_free()
+    with locked(folder.path):
+        folder.refuse_unless_free()  # again: another job may have been quicker
+        folder.create(job.config, job.provenance)
+        launch(job, folder)
+    return folder
+
+
+def _rewind(job: Job, folder: RunFolder) -> None:
+    """Bring the folder's files to the step from which training goes on."""
+    for stale in folder.samples.glob(f"*/{'[0-9]' * 8}.*"):
+        if int(stale.name[:8]) > job.first_step:
+            stale.unlink()
+    if not (checkpoint := job.resumed):
+        return
+    if not is_scored_alike(job.config, checkpoint.config) and folder.best.exists():
+        kept = folder.best.rename(fresh_path(folder.best.with_stem("earlier_best")))
+        log.warning(f"Evaluation has changed, so the scores start anew. The best so far is {kept}.")
+    # Written again, since it may have come from elsewhere, or a kill may have left best.ckpt behind.
+    scoring = {name: job.config[name] for name in ("out", "evaluation", "sampler") if name in job.config}
+    content = to_bytes(replace(checkpoint, config=checkpoint.config | scoring).to_dict())
+    write_whole(folder.last, content)
+    score = job.settings.evaluation.score
+    best = best_of(checkpoint.validations, score, job.modes.get(score, "min"))
+    if best is None or best.step == checkpoint.step or not folder.best.exists():
+        write_whole(folder.best, content)
+
+
+def _mark_finished(job: Job, folder: RunFolder) -> None:
+    """The last checkpoint is there, but a kill may have come before metrics.json said so."""
+    assert job.resumed is not None
+    validations, score = job.resumed.validations, job.settings.evaluation.score
+    folder.update_progress(
+        status="finished",
+        error=None,
+        stopped_by=None,
+        step=job.first_step,
+        metrics=folder.progress().metrics | (validations[-1].metrics if validations else {}),
+        score=score,
+        modes=job.modes,
+        best=best_of(validations, score, job.modes.get(score, "min")),
+        validations=validations,
+    )
 
 
 def _follow(job: Job) -> RunFolder:
     """Train as a rank that writes nothing."""
+    job.config["out"] = job.config["out"] or "."
     with deferred() as stop, explained_failures():
-        fit(job, None, stop)
+        if job.first_step < job.settings.trainer.max_steps:
+            fit(job, None, stop)
     raise SystemExit(128 + stop.signum if stop.signum else 0)
 
 
 def _is_first_rank() -> bool:
     return not started_as_rank() or os.environ["RANK"] == "0"
-
-
-def _announce(job: Job, folder: RunFolder) -> None:
-    if job.resumed and job.resumed.step >= job.settings.trainer.max_steps:
-        log.info("This run has reached its trainer.max_steps, so there is nothing to train.")
-        return
-    announce(job.data)
-    size = sum(parameter.numel() for parameter in job.model.parameters())
-    trainer = job.settings.trainer
-    place = f"{accelerator_of(trainer)} in {'bf16' if uses_bf16(trainer, job.model) else 'fp32'}"
-    verb = f"Resuming at step {job.resumed.step}:" if job.resumed else "Training"
-    log.info(f"{verb} {type(job.model).__name__}, {size:,} weights, on {place}.")
-    watched = folder.path.parent if (folder.path.parent / SWEEP_FILE).exists() else folder.path
-    log.info(f"Watch it with: tensorboard --logdir {quoted(watched)}")

@@ -1,42 +1,84 @@
-"""What a finished run tells its user."""
+"""What a run tells its user, as it begins and when it has ended."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from genexp.console import IN_NOTEBOOK, console
-from genexp.runs.folder import RunFolder, quoted
-from genexp.runs.instantiate import Config, locate, trust_flag
+from genexp.console import IN_NOTEBOOK, console, log
+from genexp.runs.config_tree import Config
+from genexp.runs.folder import SWEEP_FILE, RunFolder
+from genexp.runs.instantiate import locate
+from genexp.runs.records import Provenance
+from genexp.runs.trust import FOR_SAMPLING, FOR_SCORING, trust_flag
+from genexp.shell import quoted
+
+if TYPE_CHECKING:
+    from genexp.training.job import Job
+
+
+def announce(job: "Job", folder: RunFolder) -> None:
+    from genexp.data import summary
+    from genexp.training.devices import accelerator_of, uses_bf16
+
+    trainer = job.settings.trainer
+    if job.first_step >= trainer.max_steps:
+        log.info("This run has reached its trainer.max_steps, so there is nothing to train.")
+        return
+    summary.announce(job.data)
+    if not job.resumed:
+        _announce_presets(job.provenance)
+    if not job.can_score:
+        log.warning("There is too little data to hold any out, so best.ckpt is the last checkpoint.")
+    size = sum(parameter.numel() for parameter in job.model.parameters())
+    place = f"{accelerator_of(trainer)} in {'bf16' if uses_bf16(trainer, job.model) else 'fp32'}"
+    verb = f"Resuming at step {job.first_step}:" if job.resumed else "Training"
+    log.info(f"{verb} {type(job.model).__name__}, {size:,} weights, on {place}.")
+    if not trainer.fast_dev_run:
+        watched = folder.path.parent if (folder.path.parent / SWEEP_FILE).exists() else folder.path
+        log.info(f"Watch it with: tensorboard --logdir {quoted(watched)}")
+
+
+def _announce_presets(provenance: Provenance) -> None:
+    traits = provenance.traits
+    for name in (name for name, found in traits.items() if name.startswith("weights of") and not found):
+        log.warning(f"The pretrained {name} could not be had, so this run does without them.")
+    if provenance.presets:
+        asked = ", ".join(
+            f"{name} {value}" for name, value in traits.items() if not name.startswith("weights")
+        )
+        log.info(f"Defaults picked for {asked}: preset=[{','.join(provenance.presets)}]")
 
 
 def summarise(folder: RunFolder) -> Path:
-    record, config, run = folder.read("metrics.json"), folder.read("config.yaml"), quoted(folder.path)
-    step, planned = record["step"], config["trainer"]["max_steps"]
-    ending = f"Finished at step {step}" if step >= planned else f"Out of time at step {step} of {planned}"
+    progress, config = folder.progress(), folder.config()
+    step, planned = progress.step, config["trainer"]["max_steps"]
+    cause = "Out of time" if progress.is_out_of_time else f"Ended by {progress.stopped_by}"
+    ending = f"{cause} at step {step} of {planned}" if progress.stopped_by else f"Finished at step {step}"
     console.print(f"\n{ending}: {folder.path}", style="bold")
-    if best := record["best"]:
+    if best := progress.best:
         # The deciding score first; one for each direction is left to `evaluate`.
-        names = dict.fromkeys([record["score"], *(name for name in best["metrics"] if "_to_" not in name)])
-        scores = ", ".join(f"{name} {best['metrics'][name]:.4g}" for name in names)
-        console.print(f"Best on validation, at step {best['step']}: {scores}")
-    latest = [
-        files[-1] for figure in sorted(folder.samples.glob("*/")) if (files := sorted(figure.iterdir()))
-    ]
-    for path in latest:
-        if not path.parent.name.startswith("real_"):
-            console.print(f"See: {path}")
+        names = dict.fromkeys([str(progress.score), *(name for name in best.metrics if "_to_" not in name)])
+        scores = ", ".join(f"{name} {best.metrics[name]:.4g}" for name in names)
+        console.print(f"Best on validation, at step {best.step}: {scores}")
+    for path in [*folder.best_figures().values(), *sorted(folder.path.glob("fit-profile*.txt"))]:
+        console.print(f"See: {path}")
     if not IN_NOTEBOOK:
-        _suggest_commands(run, config, "" if step < planned else f" trainer.max_steps={2 * step}")
+        _suggest_commands(quoted(folder.path), config)
+        if progress.is_out_of_time or not progress.stopped_by:
+            longer = "" if progress.stopped_by else f" trainer.max_steps={2 * step}"
+            console.print(f"  {folder.resume_command()}{longer}")
     return folder.path
 
 
-def _suggest_commands(run: str, config: Config, longer: str) -> None:
+def _suggest_commands(run: str, config: Config) -> None:
     from genexp.models import protocols
 
-    run += trust_flag(config)
     console.print("Next:")
-    model_class = locate(config["model"]["_target_"], "model")
+    model_class, trusting = (
+        locate(config["model"]["_target_"], "model"),
+        run + trust_flag(config, FOR_SAMPLING),
+    )
     if issubclass(model_class, protocols.Samples):
-        console.print(f"  genexp sample {run} -n 64")
+        console.print(f"  genexp sample {trusting} -n 64")
     elif hasattr(model_class, "translate"):
-        console.print(f"  genexp translate {run} INPUT --to b")
-    console.print(f"  genexp evaluate {run}")
-    console.print(f"  genexp resume {run}{longer}")
+        console.print(f"  genexp translate {trusting} INPUT --to b")
+    console.print(f"  genexp evaluate {run}{trust_flag(config, FOR_SCORING)}")

@@ -8,7 +8,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, ValidationError, model_validator
 
 from genexp.errors import UserError, suggest
-from genexp.runs.folder import read_record
+from genexp.runs.modes import Mode
+from genexp.runs.record_files import read_record
 
 
 class _Strict(BaseModel, extra="forbid"):
@@ -30,6 +31,12 @@ class Test(_Strict):
     their_score: str | None = None  # where the control is a baseline that `beats` reports beside its own
     goal: Literal["auto", "min", "max"] = "auto"
     logarithmic: bool = False  # for a score that ranges over orders of magnitude
+
+    @property
+    def mode(self) -> Mode:
+        from genexp.evaluation.report import mode_of
+
+        return mode_of(self.score) if self.goal == "auto" else self.goal
 
 
 class FullScale(_Strict):

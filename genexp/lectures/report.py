@@ -11,9 +11,10 @@ from PIL import Image
 from genexp.files import replacing
 from genexp.lectures.runner import Plan
 from genexp.lectures.verdict import Result
-from genexp.runs.folder import RunFolder, write_record
-from genexp.runs.goals import sign_of
-from genexp.sweeps.pages import data_url, figure_files, latest_figures, render
+from genexp.runs.folder import RunFolder
+from genexp.runs.modes import describe
+from genexp.runs.record_files import write_record
+from genexp.sweeps.pages import best_figures, data_url, render
 from genexp.sweeps.tables import figure
 
 FRAME_MILLISECONDS, LAST_FRAME_MILLISECONDS = 350, 2500
@@ -42,7 +43,7 @@ def _section(plan: Plan, result: Result) -> dict[str, Any]:
         {
             "test": test,
             "outcome": result.outcome(test),
-            "direction": "lower" if sign_of(test.score, test.goal) > 0 else "higher",
+            "direction": describe(test.mode),
             "ours": shown(test.arm, test.score),
             "theirs": shown(test.beats, test.their_score or test.score),
         }
@@ -67,9 +68,9 @@ def _section(plan: Plan, result: Result) -> dict[str, Any]:
 
 
 def _media(folder: RunFolder, name: str, animate: bool) -> str | None:
-    files = figure_files(folder, name)
+    files = folder.figure_files(name)
     if not (animate and files[1:] and files[0].suffix == ".png"):
-        return latest_figures(folder, [name], most=1).get(name)
+        return best_figures(folder, [name], most=1).get(name)
     first, *rest = (Image.open(io.BytesIO(file.read_bytes())) for file in files)
     film, durations = io.BytesIO(), [FRAME_MILLISECONDS] * len(rest) + [LAST_FRAME_MILLISECONDS]
     first.save(film, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from joblib import Parallel, delayed
-
 from genexp.config.compose import argument_parser, composing
-from genexp.config.overrides import refuse_code_in
+from genexp.config.stored_arguments import admit_arguments
 from genexp.errors import UserError
 from genexp.lectures.claim import Claim
-from genexp.runs.folder import RunFolder, locked
-from genexp.runs.instantiate import Config
+from genexp.runs.config_tree import Config
+from genexp.runs.folder import RunFolder
+from genexp.runs.locks import locked
+from genexp.runs.record_files import write_record
+from genexp.runs.records import Provenance
 from genexp.sweeps.job import finish_job
-from genexp.sweeps.pool import Pool
+from genexp.sweeps.pool import Task, WorkerPool, stoppable
 
 TEST_SCORES = "test.json"
 
@@ -37,53 +38,51 @@ class Plan:
 def run(plan: Plan, jobs: int, command: str) -> None:
     """Whatever an earlier call finished is kept."""
     with locked(plan.out):
-        stages: tuple[list[partial[str]], ...] = ([], [])
+        stages: tuple[list[Task], ...] = ([], [])
         for claim in plan.claims:
             for arm, settings in claim.arms.items():
                 stages[bool(settings.after)].extend(_unfinished(plan, claim, arm))
-        pool = Pool(plan.out.absolute())
-        with pool.stoppable(command), Parallel(jobs, batch_size=1) as parallel:
+        with stoppable(command), WorkerPool(max(1, min(jobs, max(map(len, stages))))) as pool:
             for stage in stages:
-                parallel(delayed(pool.do)(work) for work in stage)
+                pool.map(stage)
 
 
-def _unfinished(plan: Plan, claim: Claim, arm: str) -> list[partial[str]]:
+def _unfinished(plan: Plan, claim: Claim, arm: str) -> list[Task]:
     if not plan.trust:
-        refuse_code_in(claim.overrides(arm), f"The claim {claim.name}")
+        admit_arguments(claim.overrides(arm), f"The claim {claim.name}")
     seeds = []
     for seed in plan.seeds:
         folder = plan.folder(claim, arm, seed)
-        if folder.holds_run() and folder.read("run.json").get("arguments") != plan.arguments(
-            claim, arm, seed
-        ):
+        if folder.holds_run() and folder.provenance().arguments != plan.arguments(claim, arm, seed):
             raise UserError(f"{folder.path} was trained with other settings. Choose another --out.")
         if not (folder.path / TEST_SCORES).exists():
             seeds.append(seed)
     if not seeds:
         return []
     with composing(argument_parser("train").parse_args(plan.arguments(claim, arm, seeds[0]))) as composer:
-        config, origin = composer.run(lambda *composed: composed)
+        config, provenance = composer.run(lambda *composed: composed)
     work = []
     for seed in seeds:
         own = config | {"seed": seed}
         if before := claim.arms[arm].after:
             own["init_from"] = str(plan.folder(claim, before, seed).path.absolute())
         folder = RunFolder(plan.folder(claim, arm, seed).path.absolute())
-        made_by = origin | {"arguments": plan.arguments(claim, arm, seed)}
-        work.append(partial(_train_and_test, folder, own, made_by, plan.trust))
+        made_by = provenance.model_copy(update={"arguments": plan.arguments(claim, arm, seed)})
+        work.append(Task(partial(_train_and_test, folder, own, made_by, plan.trust), folder))
     return work
 
 
-def _train_and_test(folder: RunFolder, config: Config, origin: Config, trust: bool) -> str:
+def _train_and_test(folder: RunFolder, config: Config, provenance: Provenance, trust: bool) -> None:
     from genexp.evaluating import evaluate
     from genexp.launch.failures import record_failure
 
-    finish_job(folder, config, origin, [], trust)
-    if folder.read("metrics.json")["status"] == "finished":
+    finish_job(folder, config, provenance, [], trust, f" of {folder.path.parent.name}")
+    if folder.progress().status == "finished":
         try:
             samples = f"evaluation.samples={config['evaluation']['samples']}"
             device = "cpu" if config["trainer"]["accelerator"] == "cpu" else "auto"
-            folder.write(TEST_SCORES, evaluate(folder.path, [samples], device=device, trust=trust))
+            write_record(
+                folder.path / TEST_SCORES, evaluate(folder.path, [samples], device=device, trust=trust)
+            )
         except Exception as error:
             record_failure(folder, error)
-    return f"{folder.read('metrics.json')['status']}: {folder.path.parent.name}/{folder.path.name}"

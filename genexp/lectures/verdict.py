@@ -8,7 +8,8 @@ from typing import Literal
 
 from genexp.lectures.claim import Claim, Test
 from genexp.lectures.runner import TEST_SCORES, Plan
-from genexp.runs.goals import sign_of
+from genexp.runs.modes import Mode, cost
+from genexp.runs.record_files import read_record
 from genexp.sweeps.compare import is_within_spread
 
 Verdict = Literal["holds", "does not hold", "unclear"]
@@ -32,7 +33,7 @@ class Result:
         )
         if test.logarithmic:
             ours, theirs = ([log(max(value, float_info.min)) for value in each] for each in (ours, theirs))
-        return judged(ours, theirs, sign_of(test.score, test.goal))
+        return judged(ours, theirs, test.mode)
 
     @property
     def verdict(self) -> Verdict | None:
@@ -42,10 +43,10 @@ class Result:
         return next((verdict for verdict in worst_first if verdict in outcomes), None)
 
 
-def judged(ours: list[float], theirs: list[float], sign: int) -> Verdict:
+def judged(ours: list[float], theirs: list[float], mode: Mode) -> Verdict:
     if min(len(ours), len(theirs)) < 2 or is_within_spread(ours, theirs):
         return "unclear"
-    return "holds" if sign * fmean(ours) < sign * fmean(theirs) else "does not hold"
+    return "holds" if cost(fmean(ours), mode) < cost(fmean(theirs), mode) else "does not hold"
 
 
 def result_of(plan: Plan, claim: Claim) -> Result:
@@ -53,14 +54,14 @@ def result_of(plan: Plan, claim: Claim) -> Result:
     for arm, scores in result.by_arm.items():
         for seed in plan.seeds:
             folder = plan.folder(claim, arm, seed)
-            record = folder.read("metrics.json")
+            progress = folder.progress()
             if (folder.path / TEST_SCORES).exists():
                 # Losses and gradient norms come from training; no score of the validation split counts.
-                trained = {name: value for name, value in record["metrics"].items() if "/" in name}
-                scores.append(trained | folder.read(TEST_SCORES)["metrics"])
+                trained = {name: value for name, value in progress.metrics.items() if "/" in name}
+                scores.append(trained | read_record(folder.path / TEST_SCORES)["metrics"])
             else:
                 scores.append({})
-                result.problems.append(f"{folder.path.name}: {record['status']}. {record.get('error', '')}")
+                result.problems.append(f"{folder.path.name}: {progress.status}. {progress.error or ''}")
     if not result.problems:
         for test in claim.tests:
             for arm, score in ((test.arm, test.score), (test.beats, test.their_score or test.score)):

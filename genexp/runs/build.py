@@ -8,7 +8,8 @@ from genexp.data.spec import DataSpec, Form
 from genexp.data.validation import check
 from genexp.errors import UserError
 from genexp.runs.catalogue import built_in_configs
-from genexp.runs.instantiate import Config, instantiate, locate
+from genexp.runs.config_tree import Config
+from genexp.runs.instantiate import instantiate, locate
 from genexp.unused import no_effect
 
 if TYPE_CHECKING:

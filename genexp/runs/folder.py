@@ -1,22 +1,31 @@
 """The folder that a run writes. Light to import: comparing runs needs no torch."""
 
-import json
-import shlex
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from genexp.errors import UserError
-from genexp.files import replacing
+from genexp.runs.config_tree import Config
+from genexp.runs.migrations import upgraded_config
+from genexp.runs.migrations.training import upgrade_progress
+from genexp.runs.record_files import parsed_record, read_record, write_record
+from genexp.runs.records import Progress, Provenance
+from genexp.runs.trust import trust_flag
+from genexp.shell import quoted
 
+CONFIG_FILE, PROGRESS_FILE, PROVENANCE_FILE = "config.yaml", "metrics.json", "run.json"
 SWEEP_FILE = "sweep.yaml"
-WRITTEN = ("config.yaml", "metrics.json", "run.json", "checkpoints", "samples", "summary.csv", "summary.html")
+WRITTEN = (
+    CONFIG_FILE,
+    PROGRESS_FILE,
+    PROVENANCE_FILE,
+    "checkpoints",
+    "samples",
+    "summary.csv",
+    "summary.html",
+)
 
 
 @dataclass(frozen=True)
@@ -36,52 +45,78 @@ class RunFolder:
         return self.path / "samples"
 
     @property
+    def code(self) -> Path:
+        return self.path / "own_code"
+
+    @property
     def log(self) -> Path:
         return self.path / "train.log"
 
     def holds_run(self) -> bool:
-        return (self.path / "config.yaml").is_file() and (self.path / "metrics.json").is_file()
+        return (self.path / CONFIG_FILE).is_file() and (self.path / PROGRESS_FILE).is_file()
 
     def refuse_unless_free(self) -> None:
         """A run that failed before it saved anything may be started again in its place."""
-        record = self.read("metrics.json") if self.holds_run() else {}
-        if record.get("status") != "failed" or record["step"] or self.last.parent.exists():
+        progress = self.progress() if self.holds_run() else Progress()
+        if progress.status != "failed" or progress.step or self.last.parent.exists():
             refuse_if_taken(self.path)
 
-    def read(self, name: str) -> dict[str, Any]:
-        return read_record(self.path / name)
+    def require_present(self) -> None:
+        if not self.holds_run():
+            raise UserError(
+                f"The run's folder, {self.path}, was moved or deleted during training. "
+                "If it was moved, continue it there with `genexp resume`."
+            )
 
-    def write(self, name: str, content: dict[str, Any]) -> None:
-        write_record(self.path / name, content)
+    def config(self) -> Config:
+        return self.upgraded(read_record(self.path / CONFIG_FILE))
 
-    def update(self, name: str, **changes: Any) -> None:
-        self.write(name, self.read(name) | changes)
+    def upgraded(self, config: Config) -> Config:
+        """`config`, which this run stored, in today's format."""
+        version = self.provenance().format_version
+        # `resume` writes the upgraded config before run.json, and a kill may come between the two.
+        return (
+            config if version == 1 and "callbacks" in config else upgraded_config(config, version, self.path)
+        )
 
-    def create(self, config: dict[str, Any], origin: dict[str, Any]) -> None:
-        self.write("run.json", origin)
-        self.write("config.yaml", config)
-        # Last: with this file, the folder holds a run.
-        self.write("metrics.json", {"status": "running", "step": 0, "metrics": {}, "validations": []})
+    def provenance(self) -> Provenance:
+        path = self.path / PROVENANCE_FILE
+        return parsed_record(Provenance, {"format_version": 1} | read_record(path), path)
 
+    def progress(self) -> Progress:
+        record = read_record(path := self.path / PROGRESS_FILE)
+        if "modes" not in record:
+            upgrade_progress(record, read_record(self.path / CONFIG_FILE))
+        return parsed_record(Progress, record, path)
 
-def read_record(path: Path) -> dict[str, Any]:
-    try:
-        text = path.read_text("utf-8")
-        record = json.loads(text) if path.suffix == ".json" else yaml.load(text, yaml.CSafeLoader)
-    except (ValueError, yaml.YAMLError) as error:
-        raise UserError(f"{path} is damaged: {error}") from None
-    if not isinstance(record, dict):
-        raise UserError(f"{path} is damaged: it holds no keys.")
-    return record
+    def write(self, *records: Config | Provenance | Progress) -> None:
+        for record in records:
+            if isinstance(record, dict):
+                write_record(self.path / CONFIG_FILE, record)
+            else:
+                name = PROGRESS_FILE if isinstance(record, Progress) else PROVENANCE_FILE
+                write_record(self.path / name, record.model_dump())
 
+    def update_progress(self, **changes: Any) -> None:
+        self.write(self.progress().model_copy(update=changes))
 
-def write_record(path: Path, content: dict[str, Any]) -> None:
-    if path.suffix == ".json":
-        text = json.dumps(content, indent=1) + "\n"
-    else:
-        text = yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
-    with replacing(path) as file:
-        file.write(text.encode())
+    def create(self, config: Config, provenance: Provenance) -> None:
+        self.write(provenance, config, Progress())  # with the last of these, the folder holds a run
+
+    def figure_files(self, name: str) -> list[Path]:
+        """One figure over time."""
+        return sorted((self.samples / name).glob(f"{'[0-9]' * 8}.*"))
+
+    def best_figures(self) -> dict[str, Path]:
+        """Each of the model's figures as best.ckpt draws it."""
+        best, found = self.progress().best, {}
+        for figure in sorted(self.samples.glob("*/")):
+            if (files := self.figure_files(figure.name)) and not figure.name.startswith("real_"):
+                found[figure.name] = next((f for f in files if best and int(f.stem) == best.step), files[-1])
+        return found
+
+    def resume_command(self) -> str:
+        return f"genexp resume {quoted(self.path)}{trust_flag(self.config())}"
 
 
 def new_folder(label: str) -> Path:
@@ -98,33 +133,15 @@ def new_folder(label: str) -> Path:
 
 
 def refuse_if_taken(path: Path) -> None:
-    if RunFolder(path).holds_run() or (path / SWEEP_FILE).exists():
+    folder = RunFolder(path)
+    if folder.holds_run() or (path / SWEEP_FILE).exists():
+        resume = folder.resume_command() if folder.holds_run() else f"genexp resume {quoted(path)}"
         raise UserError(
             f"{path} already holds a run, which is left as it is. "
-            f"Continue it with `genexp resume {quoted(path)}`, or choose another folder with out=FOLDER."
+            f"Continue it with `{resume}`, or choose another folder with out=FOLDER."
         )
     if path.is_file():
         raise UserError(f"{path} is a file. Name a folder with out=FOLDER.")
     for name in WRITTEN:
         if (path / name).exists():
             raise UserError(f"{path} already has a {name}. Choose another folder with out=FOLDER.")
-
-
-@contextmanager
-def locked(path: Path, wait: bool = False) -> Iterator[None]:
-    """Keep other processes out of a folder. The system lifts the lock when its holder dies."""
-    from filelock import FileLock, Timeout
-
-    path.mkdir(parents=True, exist_ok=True)
-    try:
-        # A moment's grace for a process that has just been killed.
-        held = FileLock(path / ".lock").acquire(timeout=-1 if wait else 1)
-    except Timeout:
-        raise UserError(f"Another process is training in {path}. Stop it, or wait for it.") from None
-    with held:
-        yield
-
-
-def quoted(path: Path) -> str:
-    """A path as it must be typed in a shell."""
-    return shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))

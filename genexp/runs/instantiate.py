@@ -4,74 +4,23 @@ Hydra's `instantiate` is not used: it resolves interpolations, checks no argumen
 """
 
 import inspect
-import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from genexp.errors import UserError, suggest
+from genexp.runs.config_tree import Config
+from genexp.runs.trust import OWN_PACKAGES, in_our_lightning, is_public
 from genexp.runs.validation import checked_value, missing_value, unknown_key
-
-Config = dict[str, Any]
-
-OWN_PACKAGES = ("genexp.data", "genexp.losses", "genexp.models", "genexp.networks")
-
-
-def leaves(node: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    """A config's dotted keys and their values. A list of plain values is one value."""
-    if isinstance(node, list) and any(isinstance(item, dict | list) for item in node):
-        node = dict(enumerate(node))
-    if isinstance(node, dict):
-        for name, item in node.items():
-            yield from leaves(item, f"{key}.{name}" if key else str(name))
-    else:
-        yield key, node
-
-
-def admit(config: Config, origin: Config, source: Path, trust: bool) -> None:
-    """A stored config may name only genexp's public classes. If it is trusted, it may also name the
-    modules that lay beside its own configs."""
-    for key, value in leaves(config):
-        if "${" in str(value):
-            what = f"holds an interpolation ({key}: {value})"
-        elif "_target_" in key.split(".") and not is_own(value):
-            what = f"names code that is not genexp's ({key}: {value})"
-        else:
-            continue
-        if not trust:
-            raise UserError(
-                f"{source} {what}, so it was not opened. If you trust the file, pass --trust "
-                "(in Python, trust=True)."
-            )
-        # Only here: a run's own processes trust whatever their parent admitted, with or without the flag.
-        for folder in origin.get("config_folders", []):
-            make_importable(folder)
-
-
-def make_importable(folder: str) -> None:
-    """Let `_target_` name a module in `folder`, here and in worker processes."""
-    if folder not in sys.path:
-        sys.path.append(folder)
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (os.environ.get("PYTHONPATH"), folder)))
-
-
-def is_own(target: object) -> bool:
-    package, _, name = str(target).rpartition(".")
-    return package in OWN_PACKAGES and name in import_module(package).__all__
-
-
-def trust_flag(config: Config) -> str:
-    """What a command for this config's run must end in."""
-    return "" if all(is_own(v) for key, v in leaves(config) if key.endswith("_target_")) else " --trust"
 
 
 def locate(target: str, key: str) -> Any:
-    module, _, name = target.rpartition(".")
+    module, _, name = in_our_lightning(str(target)).rpartition(".")
     if module in OWN_PACKAGES:
-        if not is_own(target):
+        if not is_public(target):
             raise UserError(
                 f"{key}: {module} has no '{name}'. {suggest(name, import_module(module).__all__)}"
             )
@@ -116,7 +65,10 @@ def with_absolute_paths(node: Config, key: str) -> Config:
 def _checked_arguments(target: Callable[..., Any], arguments: Config, key: str) -> Config:
     parameters = inspect.signature(target).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    hints = get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
+    try:
+        hints = get_type_hints(target.__init__ if inspect.isclass(target) else target, include_extras=True)
+    except NameError:  # an annotation that is only for type checkers
+        hints = {}
     checked = {}
     for name, value in arguments.items():
         if name not in parameters and not takes_any:

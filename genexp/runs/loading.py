@@ -10,6 +10,7 @@ from genexp.errors import UserError
 from genexp.models.base import Model
 from genexp.runs.build import build_model
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
+from genexp.runs.trust import FOR_SAMPLING
 
 
 def load(run: str | Path, device: str | torch.device = "cpu", trust: bool = False) -> Model:
@@ -17,7 +18,7 @@ def load(run: str | Path, device: str | torch.device = "cpu", trust: bool = Fals
 
     `trust` lets the checkpoint import classes that are not genexp's, such as a model of your own.
     """
-    return model_of(read_checkpoint(checkpoint_of(run), trust), device)
+    return model_of(read_checkpoint(checkpoint_of(run), trust, FOR_SAMPLING), device)
 
 
 def model_of(checkpoint: Checkpoint, device: str | torch.device) -> Model:

@@ -11,8 +11,8 @@ from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
 from genexp.models.base import Model
-from genexp.runs.checkpoint import Checkpoint, read_untrusted
-from genexp.runs.instantiate import Config, leaves
+from genexp.runs.checkpoint import Checkpoint, read_checkpoint
+from genexp.runs.config_tree import Config, leaves
 from genexp.runs.layer_matching import layer_of, match_layers
 from genexp.runs.weight_conversion import converters_for, label_rows
 
@@ -25,9 +25,9 @@ def transfer(model: Model, config: Config, data: Dataset, path: Path) -> None:
     What comes from the data follows the new data: whatever `init_from_data` sets and training does not,
     and the buffers that a module names in `data_buffers`.
     """
-    source = read_untrusted(path)
+    source = read_checkpoint(path, sections=())
     old_spec, state = DataSpec.from_dict(source.spec), model.state_dict(keep_vars=True)
-    same_data = old_spec == data.spec and source.origin["fingerprint"] == data.fingerprint
+    same_data = old_spec == data.spec and source.provenance.fingerprint == data.fingerprint
     if same_data and _shapes(state) == _shapes(source.weights):
         model.load_state_dict(source.weights)
         log.info(f"Starting from {path}, with all of its weights.")

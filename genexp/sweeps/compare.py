@@ -9,31 +9,35 @@ from statistics import fmean, stdev
 from typing import Any
 
 from genexp.errors import UserError, suggest
-from genexp.runs.folder import RunFolder
-from genexp.runs.goals import best_of, sign_of
+from genexp.runs.config_tree import PATH_KEYS, leaves
+from genexp.runs.folder import PROVENANCE_FILE, RunFolder
+from genexp.runs.modes import Mode, cost
+from genexp.runs.records import Progress, Provenance
 
 # They say where and how loudly a run trained, not what it learned.
-NOT_A_SETTING = ("seed", "out", "trainer.enable_progress_bar", "trainer.log_every_n_steps")
+NOT_A_SETTING = ("seed", "out", "trainer.enable_progress_bar", "trainer.log_every_n_steps", "logger")
 # They decide what a score means.
 YARDSTICK = ("evaluation.samples", "evaluation.importance_samples")
+# A change of these on resume holds for the whole run, or for all the scores that it still has.
+RETROACTIVE = ("trainer.max_", "evaluation.", "sampler.", "note")
 
 
 @dataclass
 class Run:
     folder: RunFolder
-    status: str
-    step: int
-    error: str | None
-    validations: list[dict[str, Any]]
-    settings: dict[str, Any]  # the groups chosen, then the config's dotted keys
-    origin: dict[str, Any]
+    progress: Progress
+    provenance: Provenance
+    settings: dict[str, Any]  # the groups chosen, then the config's dotted keys; as they were for best.ckpt
     score: float | None = None  # at its best checkpoint
 
     @property
     def kept(self) -> dict[str, float]:
         """The scores of best.ckpt."""
-        best = best_of(self.validations, self.settings["evaluation.score"], self.settings["evaluation.goal"])
-        return best["metrics"] if best else {}
+        return self.progress.best.metrics if self.progress.best else {}
+
+    @property
+    def status(self) -> str:
+        return "out of time" if self.progress.is_out_of_time else self.progress.status
 
 
 @dataclass
@@ -63,7 +67,7 @@ class Group:
 @dataclass
 class Ranking:
     score: str | None  # None when the runs cannot be ranked
-    sign: int
+    mode: Mode
     groups: list[Group]  # best first
     verdict: str
 
@@ -73,7 +77,7 @@ class Ranking:
 
     def best_run(self, group: Group) -> Run:
         scored = [
-            (self.sign * run.score, index) for index, run in enumerate(group.runs) if run.score is not None
+            (cost(run.score, self.mode), n) for n, run in enumerate(group.runs) if run.score is not None
         ]
         return group.runs[min(scored)[1] if scored else 0]
 
@@ -86,57 +90,64 @@ def compare(paths: Iterable[Path], score: str | None = None) -> Ranking:
     scored = [run for run in runs if run.kept and run.status not in ("failed", "diverged")]
     score, obstacle = _shared_score(scored, score)
     if score is None:
-        return Ranking(None, 1, groups, f"Not ranked: {obstacle}")
-    goals = (run.settings["evaluation.goal"] for run in scored if run.settings["evaluation.score"] == score)
-    sign = sign_of(score, next(goals, "auto"))
+        return Ranking(None, "min", groups, f"Not ranked: {obstacle}")
+    mode = max(scored, key=lambda run: run.progress.score == score).progress.modes.get(score, "min")
     for run in scored:
         run.score = run.kept[score]
     for group in groups:
         # A seed that was run twice counts once, by the run that got further.
-        furthest_last = sorted(group.runs, key=lambda run: run.step)
+        furthest_last = sorted(group.runs, key=lambda run: run.progress.step)
         group.scores = list(
             {r.settings["seed"]: r.score for r in furthest_last if r.score is not None}.values()
         )
-    groups.sort(key=lambda group: (not group.scores, sign * (group.mean or 0)))
-    return Ranking(score, sign, groups, _verdict([group for group in groups if group.scores]))
+    groups.sort(key=lambda group: (not group.scores, cost(group.mean or 0, mode)))
+    return Ranking(score, mode, groups, _verdict([group for group in groups if group.scores]))
 
 
 def by_data(ranking: Ranking, score: str | None = None) -> list[Ranking]:
     """A ranking for each data set, since scores on different data do not compare."""
     paths = defaultdict(list)
     for run in ranking.runs:
-        if "fingerprint" in run.origin:
-            paths[run.origin["fingerprint"]].append(run.folder.path)
-    return [compare(each, score) for each in paths.values()] if len(paths) > 1 else [ranking]
+        paths[run.provenance.fingerprint].append(run.folder.path)
+    if len(paths.keys() - {None}) < 2:
+        return [ranking]
+    # Last, the runs that failed before they had read their data.
+    return [
+        compare(paths[each], score) for each in sorted(paths, key=lambda fingerprint: fingerprint is None)
+    ]
 
 
 def _folders_under(path: Path) -> list[RunFolder]:
     path = path.expanduser()
     if not path.is_dir():
         raise UserError(f"{path} is not a folder. Name runs, sweeps, or folders that hold them.")
-    found = [RunFolder(record.parent) for record in sorted(path.rglob("run.json"))]
+    found = [RunFolder(record.parent) for record in sorted(path.rglob(PROVENANCE_FILE))]
     if found := [folder for folder in found if folder.holds_run()]:
         return found
     raise UserError(f"There is no run in {path}.")
 
 
 def _read(folder: RunFolder) -> Run:
-    from genexp.runs.instantiate import leaves
-
-    record, origin = folder.read("metrics.json"), folder.read("run.json")
-    settings = origin["choices"] | dict(leaves(folder.read("config.yaml")))
-    return Run(
-        folder, record["status"], record["step"], record.get("error"), record["validations"], settings, origin
-    )
+    progress, provenance = folder.progress(), folder.provenance()
+    settings = provenance.choices | dict(leaves(folder.config()))
+    for change in reversed(provenance.changes):
+        is_after_best = progress.best is None or progress.best.step <= change.step
+        for key, before in change.before.items():
+            if not key.startswith(RETROACTIVE) and key not in (*NOT_A_SETTING, *PATH_KEYS):
+                since = f"{before}, then {settings.get(key)} from step {change.step}"
+                settings[key] = before if is_after_best else since
+    return Run(folder, progress, provenance, settings)
 
 
 def _grouped(runs: list[Run]) -> list[Group]:
     """Group by every setting, and label by the fewest that a reader needs."""
     keys = [
-        key for key in dict.fromkeys(key for run in runs for key in run.settings) if key not in NOT_A_SETTING
+        key
+        for key in dict.fromkeys(key for run in runs for key in run.settings)
+        if key not in NOT_A_SETTING and not key.startswith("logger.")
     ]
-    choices = {key for run in runs for key in run.origin["choices"]}
-    typed = {key for run in runs for key in run.origin["overridden"]}
+    choices = {key for run in runs for key in run.provenance.choices}
+    typed = {key for run in runs for key in run.provenance.overridden}
     shown: list[str] = []
     # What was typed comes first. Another key is shown only if it parts runs that would look alike.
     for tier in (typed, {"experiment"}, {"model", "data"}, choices, set(keys)):
@@ -155,7 +166,7 @@ def _split(runs: list[Run], keys: list[str]) -> Iterator[list[Run]]:
 def _shared_score(runs: list[Run], asked: str | None) -> tuple[str | None, str]:
     if not runs:
         return None, "no run has a validation score."
-    if len({run.origin["fingerprint"] for run in runs}) > 1:
+    if len({run.provenance.fingerprint for run in runs}) > 1:
         return None, "the runs were scored on different data."
     if len(list(_split(runs, list(YARDSTICK)))) > 1:
         return None, f"the runs differ in {' or '.join(YARDSTICK)}, so their scores do not compare."
@@ -184,8 +195,12 @@ def _verdict(groups: list[Group]) -> str:
         verdict = f"{first.label} leads {others[0].label}, but within the seeds' spread."
     else:
         verdict = f"{first.label} wins, by more than the seeds' spread."
-    is_partial = any(run.status != "finished" for group in groups[:2] for run in group.runs)
-    return verdict + (" Not all of the leading runs have finished." if is_partial else "")
+    statuses = {run.status for group in groups for run in group.runs if run.score is not None}
+    if statuses == {"out of time"}:
+        return f"{verdict} Every run was ended by its time limit."
+    return verdict + (
+        "" if statuses == {"finished"} else " Not all runs have finished, so the order may change."
+    )
 
 
 def is_within_spread(first: list[float], second: list[float]) -> bool:

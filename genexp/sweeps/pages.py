@@ -30,21 +30,13 @@ def data_url(content: bytes, suffix: str) -> str:
     return f"data:{MEDIA_TYPES[suffix]};base64,{b64encode(content).decode()}"
 
 
-def figure_files(folder: RunFolder, name: str) -> list[Path]:
-    """One figure over time."""
-    return sorted(path for path in (folder.samples / name).glob("*") if path.suffix in MEDIA_TYPES)
-
-
-def latest_figures(folder: RunFolder, first: Sequence[str], most: int) -> dict[str, str]:
+def best_figures(folder: RunFolder, first: Sequence[str], most: int) -> dict[str, str]:
     """A run's figures at its best checkpoint as data URLs: those named in `first`, then any others."""
-    others = sorted(path.name for path in folder.samples.glob("*") if not path.name.startswith("real_"))
-    best = folder.read("metrics.json").get("best")
-    found: dict[str, str] = {}
-    for name in dict.fromkeys([*first, *others]):
-        if len(found) < most and (files := figure_files(folder, name)):
-            path = next((file for file in files if best and file.stem == f"{best['step']:08d}"), files[-1])
-            found[name] = data_url(path.read_bytes(), path.suffix)
-    return found
+    files = folder.best_figures() | {
+        name: path for name in first for path in folder.figure_files(name)[-1:] if name.startswith("real_")
+    }
+    names = [name for name in dict.fromkeys([*first, *files]) if name in files][:most]
+    return {name: data_url(files[name].read_bytes(), files[name].suffix) for name in names}
 
 
 def curves(runs_by_label: dict[str, list[Run]], score: str) -> str:
@@ -56,7 +48,7 @@ def curves(runs_by_label: dict[str, list[Run]], score: str) -> str:
     lines = {}
     for index, (label, runs) in enumerate(list(runs_by_label.items())[:MOST_CURVES]):
         for run in runs:
-            if points := [(v["step"], v["metrics"][score]) for v in run.validations if score in v["metrics"]]:
+            if points := [(v.step, v.metrics[score]) for v in run.progress.validations if score in v.metrics]:
                 (lines[label],) = axes.plot(*zip(*points, strict=True), f"C{index}.-", alpha=0.8, linewidth=1)
     axes.set_xlabel("step")
     axes.set_ylabel(f"{score} on validation", parse_math=False)

@@ -2,17 +2,19 @@
 
 import csv
 import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from genexp.files import replacing
-from genexp.sweeps.compare import Group, Ranking, Run
+from genexp.files import write_whole
+from genexp.runs.modes import describe
+from genexp.sweeps.compare import RETROACTIVE, Group, Ranking, Run, by_data
 
 
 def to_json(ranking: Ranking) -> dict[str, Any]:
     def of_run(run: Run) -> dict[str, Any]:
         told = {"path": str(run.folder.path), "seed": run.settings["seed"], "status": run.status}
-        return told | {"step": run.step, "score": run.score, "error": run.error}
+        return told | {"step": run.progress.step, "score": run.score, "error": run.progress.error}
 
     def of_group(rank: int, group: Group) -> dict[str, Any]:
         best = ranking.best_run(group).folder.best
@@ -28,35 +30,45 @@ def to_json(ranking: Ranking) -> dict[str, Any]:
 
     return {
         "score": ranking.score,
-        "goal": "min" if ranking.sign > 0 else "max",
+        "goal": ranking.mode,
         "verdict": ranking.verdict,
         "groups": [of_group(rank, group) for rank, group in enumerate(ranking.groups, 1)],
     }
 
 
 def problems(runs: list[Run]) -> list[str]:
-    return [
-        f"{run.folder.path.name}: {run.status} at step {run.step}."
-        if run.error is None
-        else f"{run.folder.path.name}: {run.status}. {run.error}"
-        for run in runs
-        if run.status != "finished"
-    ]
+    return [f"{run.folder.path.name}: {problem}" for run in runs for problem in _problems(run)]
+
+
+def _problems(run: Run) -> Iterator[str]:
+    progress = run.progress
+    if progress.error:
+        yield f"{run.status}. {progress.error}"
+    elif run.status != "finished":
+        yield f"{run.status} at step {progress.step} of {run.settings['trainer.max_steps']}."
+    for change in run.provenance.changes:
+        keys = [key for key in change.before if not key.startswith(RETROACTIVE)]
+        if keys and progress.best and progress.best.step <= change.step:
+            yield f"{', '.join(keys)} changed at step {change.step}, but its best score is from before that."
 
 
 def heading(ranking: Ranking) -> str:
-    return (
-        f"{ranking.score} ({'lower' if ranking.sign > 0 else 'higher'} is better)"
-        if ranking.score
-        else "score"
-    )
+    return f"{ranking.score} ({describe(ranking.mode)} is better)" if ranking.score else "score"
 
 
 def figure(mean: float | None, spread: float | None) -> str:
     return "-" if mean is None else f"{mean:.4g}" if spread is None else f"{mean:.4g} ± {spread:.2g}"
 
 
-def print_ranking(ranking: Ranking) -> None:
+def print_rankings(ranking: Ranking, score: str | None = None) -> None:
+    rankings = by_data(ranking, score)
+    if rankings[1:]:
+        print("These runs were scored on different data. Each data set has its own table.")
+    for each in rankings:
+        _print_ranking(each)
+
+
+def _print_ranking(ranking: Ranking) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
@@ -67,7 +79,11 @@ def print_ranking(ranking: Ranking) -> None:
         values = ("-" if value is None else str(value) for value in group["values"].values())
         runs = len(group["runs"])
         seeds = f"{group['seeds']} of {runs}" if ranking.score else str(runs)
-        table.add_row(str(group["rank"] or "-"), *values, figure(group["mean"], group["spread"]), seeds)
+        unfinished = sorted(
+            {run["status"] for run in group["runs"] if run["score"] is not None} - {"finished"}
+        )
+        shown = ", ".join([figure(group["mean"], group["spread"]), *unfinished])
+        table.add_row(str(group["rank"] or "-"), *values, shown, seeds)
     Console(markup=False, emoji=False, highlight=False).print("", table)
     print(*problems(ranking.runs), ranking.verdict, sep="\n")
     if ranking.score:
@@ -75,9 +91,8 @@ def print_ranking(ranking: Ranking) -> None:
 
 
 def save_ranking(ranking: Ranking, folder: Path) -> None:
-    from genexp.sweeps.pages import TEMPLATES, curves, latest_figures, render
+    from genexp.sweeps.pages import TEMPLATES, best_figures, curves, render
 
-    folder.mkdir(parents=True, exist_ok=True)
     rows = list(zip(to_json(ranking)["groups"], ranking.groups, strict=True))
     text = io.StringIO()
     writer = csv.writer(text)
@@ -97,7 +112,7 @@ def save_ranking(ranking: Ranking, folder: Path) -> None:
             | {
                 "label": group.label,
                 "figure": figure(group.mean, group.spread),
-                "media": latest_figures(ranking.best_run(group).folder, ["samples"], most=1),
+                "media": best_figures(ranking.best_run(group).folder, ["samples"], most=1),
             }
             for row, group in rows
         ],
@@ -107,8 +122,7 @@ def save_ranking(ranking: Ranking, folder: Path) -> None:
         ("summary.csv", text.getvalue().encode("utf-8-sig")),
         ("summary.html", page.encode()),
     ):
-        with replacing(folder / name) as file:
-            file.write(content)
+        write_whole(folder / name, content)
 
 
 def _as_text(cell: object) -> object:

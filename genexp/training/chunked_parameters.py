@@ -18,24 +18,26 @@ State = dict[str, Tensor]
 
 
 class ChunkedParameters:
-    def __init__(self, parameters: Sequence[Tensor]) -> None:
-        self.size = piece_size(parameters) if parameters[0].is_cuda else None
-        self.of = {parameter: self._split(parameter.detach()) for parameter in parameters}
-        self.all = [piece for pieces in self.of.values() for piece in pieces]
+    def __init__(self, parameters: Sequence[Tensor], enabled: bool = True) -> None:
+        """Only an optimiser that treats each number alone may have it `enabled`."""
+        self.size = piece_size(parameters) if enabled and parameters[0].is_cuda else None
+        self.of = {parameter: self._split(parameter) for parameter in parameters}
 
     def _split(self, tensor: Tensor) -> Sequence[Tensor]:
         """In the order of memory, which a parameter, its gradient and its moments share."""
-        return tensor.as_strided([tensor.numel()], [1]).split(self.size) if self.size else [tensor]
+        return tensor.detach().as_strided([tensor.numel()], [1]).split(self.size) if self.size else [tensor]
 
     @contextmanager
     def holding_gradients(self) -> Iterator[None]:
-        for parameter, pieces in self.of.items():
+        chunked = self.of.items() if self.size else ()
+        for parameter, pieces in chunked:
             if parameter.grad is not None:
                 for piece, gradient in zip(pieces, self._split(parameter.grad), strict=True):
                     piece.grad = gradient
         yield
-        for piece in self.all:
-            piece.grad = None
+        for _, pieces in chunked:
+            for piece in pieces:
+                piece.grad = None
 
     def joined_state(self, parameter: Tensor, states: Mapping[Tensor, State]) -> State:
         """The optimiser's state for a whole parameter, so that a checkpoint is the same on every device."""

@@ -5,17 +5,17 @@ from copy import deepcopy
 import torch
 from torch import nn
 
-from genexp.models.base import Model
+from genexp.models.base import Model, Update
 
 
 class Ema:
-    def __init__(self, model: Model, moving: list[nn.Parameter], decay: float) -> None:
+    def __init__(self, model: Model, updates: list[Update], moving: list[nn.Parameter], decay: float) -> None:
         """Average `moving`, and the statistics of the batch norms that lie beside them."""
         self.live, self.decay = model, decay
         self._copy = deepcopy(model).eval().requires_grad_(False)
         statistics = [
             buffer
-            for update in model.updates()
+            for update in updates
             if update.averaged
             for module in update.modules
             for name, buffer in module.named_buffers()

@@ -17,20 +17,26 @@ class Diverged(UserError):
 
 
 class LossMeter:
-    def __init__(self, step: int, capacity: int) -> None:
+    def __init__(self, capacity: int) -> None:
         self.names: list[str] = []  # a name comes once per repeat
-        self.first_step, self.capacity, self.count = step + 1, capacity, 0
+        self.capacity, self.count = capacity, 0
         self.rows: Tensor | None = None
 
-    def enter(self, values: Tensor) -> None:
+    def add(self, values: Tensor) -> None:
         if self.rows is None:
             self.rows = values.new_empty(self.capacity, len(values))
         self.rows[self.count].copy_(values)
         self.count += 1
 
-    def means(self) -> dict[str, float]:
-        """Each term's mean since `clear`, over all ranks. Raises if any was not finite."""
+    def latest(self) -> dict[str, Tensor]:
+        """This rank's terms in the latest iteration, without waiting for the device."""
         assert self.rows is not None
+        return dict(zip(self.names, self.rows[self.count - 1].clone(), strict=True))
+
+    def means(self, step: int) -> dict[str, float]:
+        """Each term's mean from `clear` until `step`, over all ranks. Raises if any was not finite."""
+        if self.rows is None or not self.count:
+            return {}
         rows = self.rows[: self.count].clone()
         all_reduce_mean([rows])
         rows = rows.cpu()
@@ -38,7 +44,7 @@ class LossMeter:
         for row, column in (~rows.isfinite() & is_loss).nonzero()[:1].tolist():
             term = self.names[column].removeprefix("loss/")
             raise Diverged(
-                f"Training diverged at step {self.first_step + row}: "
+                f"Training diverged at step {step - self.count + row + 1}: "
                 f"the loss term {term} is {rows[row, column].item()}. {CURE}"
             )
         by_name = defaultdict(list)
@@ -47,4 +53,4 @@ class LossMeter:
         return {name: fmean(values) for name, values in by_name.items()}
 
     def clear(self) -> None:
-        self.first_step, self.count = self.first_step + self.count, 0
+        self.count = 0

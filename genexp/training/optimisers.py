@@ -1,42 +1,105 @@
-"""One update's optimiser: its rate, its clipping and its state."""
+"""One update's optimiser: its class, its clipping and its state."""
 
+import inspect
+from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
-from genexp.errors import UserError
-from genexp.models.base import Model, Update
-from genexp.runs.validation import unknown_key
+from genexp.errors import UserError, suggest
+from genexp.models.base import Update
+from genexp.runs.instantiate import locate
 from genexp.training.chunked_parameters import ChunkedParameters
 from genexp.training.distributed import all_reduce_mean
-from genexp.training.settings import ModuleSettings, UpdateSettings
+from genexp.training.schedules import SHAPES, schedule_for
+from genexp.training.settings import UpdateSettings
+
+# These treat each number alone, and have their fastest form chosen for them.
+BUILT_IN = {
+    "adam": (torch.optim.Adam, {"fused": True}),
+    "adamw": (torch.optim.AdamW, {"fused": True}),
+    "rmsprop": (torch.optim.RMSprop, {"foreach": True}),
+    "sgd": (torch.optim.SGD, {"fused": True}),
+}
+# Not torch's Muon, which refuses convolutions and leaves norms and biases to another optimiser.
+SHORT_NAMES = {"muon": "timm.optim.Muon"}
 
 
 class UpdateOptimiser:
-    def __init__(self, update: Update, parameters: dict[str, nn.Parameter], settings: UpdateSettings) -> None:
+    def __init__(
+        self, update: Update, parameters: dict[str, nn.Parameter], settings: UpdateSettings, max_steps: int
+    ) -> None:
         self.update, self.settings, self.named = update, settings, parameters
         self.parameters = list(parameters.values())
-        self.rate = settings.lr * settings.lr_factor
-        self.pieces = ChunkedParameters(self.parameters)
-        self.optimizer = _torch_optimizer(self.pieces.all, settings, self.rate)
+        self.is_built_in = settings.optimizer in BUILT_IN
+        self.chunks = ChunkedParameters(self.parameters, self.is_built_in)
+        kind = optimizer_class(settings.optimizer)
+        self.takes = inspect.signature(kind).parameters.keys()
+        self.arguments = self._arguments()
+        try:
+            self.optimizer: Optimizer = kind(self._groups(), **self.arguments)
+        except (TypeError, ValueError) as error:
+            raise UserError(f"module.optimizer={settings.optimizer}: {error}") from None
+        self.schedule = schedule_for(self.optimizer, settings, max_steps)
         self.unclipped_norm: Tensor | None = None
 
-    def schedule(self, step: int, max_steps: int) -> None:
-        rate = self.settings.rate(step, max_steps)
-        if rate != self.rate:
-            self.rate, group = rate, self.optimizer.param_groups[0]
-            group["lr"] = group["lr"].fill_(rate) if isinstance(group["lr"], Tensor) else rate
+    @property
+    def graph_obstacle(self) -> str | None:
+        if self.settings.schedule not in SHAPES:
+            return f"{self.settings.schedule} changes the optimiser on the host"
+        if not (self.is_built_in or "capturable" in self.takes):
+            return f"{self.settings.optimizer} has no capturable form"
+        return None
 
-    def forget_gradients(self) -> None:
+    @property
+    def learning_rate(self) -> float:
+        return float(self.optimizer.param_groups[0]["lr"])
+
+    def _arguments(self) -> dict[str, Any]:
+        settings, first = self.settings, self.parameters[0]
+        capturable = first.device.type == "cuda" and not self.graph_obstacle
+        learning_rate = settings.lr * settings.lr_factor
+        common = {"betas": settings.betas, "eps": settings.eps, "weight_decay": settings.weight_decay}
+        common |= {"capturable": capturable}
+        if settings.optimizer == "sgd":
+            common["momentum"] = settings.betas[0]
+        arguments = {name: value for name, value in common.items() if name in self.takes}
+        # A graph would freeze a float.
+        arguments["lr"] = torch.tensor(learning_rate, device=first.device) if capturable else learning_rate
+        for name in settings.optimizer_args.keys() & arguments.keys():
+            raise UserError(
+                f"Set module.{name.replace('momentum', 'betas')}, not module.optimizer_args.{name}."
+            )
+        fastest = BUILT_IN[settings.optimizer][1] if self.is_built_in else {}
+        return arguments | fastest | settings.optimizer_args
+
+    def _groups(self) -> list[dict[str, Any]]:
+        spares = self.settings.weight_decay and not self.settings.decay_norms_and_biases
+        decayed: dict[str, Any] = {"params": []}
+        spared: dict[str, Any] = {"params": [], "weight_decay": 0.0}
+        for parameter, pieces in self.chunks.of.items():
+            (spared if spares and parameter.ndim < 2 else decayed)["params"].extend(pieces)
+        return [group for group in (decayed, spared) if group["params"]]
+
+    def set_trainable(self, trainable: bool) -> None:
+        for parameter in self.parameters:
+            parameter.requires_grad = trainable
+
+    def zero_grad(self) -> None:
         for parameter in self.parameters:
             parameter.grad = None
 
-    def step(self) -> None:
+    def step(self, before: Callable[[Optimizer], None] | None = None) -> None:
+        """`before` sees the gradients averaged over ranks, and not yet clipped."""
         all_reduce_mean(self._gradients())
-        if self.settings.clip_norm:
-            self.unclipped_norm = nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm)
-        with self.pieces.holding_gradients():
+        with self.chunks.holding_gradients():
+            if before:
+                before(self.optimizer)
+            if self.settings.clip_norm:
+                self.unclipped_norm = nn.utils.clip_grad_norm_(self.parameters, self.settings.clip_norm)
             self.optimizer.step()
 
     def gradient_norm(self) -> float:
@@ -48,48 +111,44 @@ class UpdateOptimiser:
     def _gradients(self) -> list[Tensor]:
         return [parameter.grad for parameter in self.parameters if parameter.grad is not None]
 
-    def state(self) -> dict[str, dict[str, Tensor]]:
-        """Moments and step counts, by parameter name. Rates stay in the config, where they can change."""
-        states = {name: self.pieces.joined_state(p, self.optimizer.state) for name, p in self.named.items()}
+    def state(self) -> dict[str, Any]:
+        """Of a built-in optimiser, moments and step counts by parameter name; of a class, its state dict."""
+        if not self.is_built_in:
+            return self.optimizer.state_dict()
+        states = {name: self.chunks.joined_state(p, self.optimizer.state) for name, p in self.named.items()}
         return {name: state for name, state in states.items() if state}
 
-    def restore(self, states: dict[str, dict[str, Tensor]]) -> None:
-        for name, state in states.items():
-            self.optimizer.state.update(self.pieces.split_state(self.named[name], state))
-
-
-def parameters_by_update(model: Model, settings: ModuleSettings) -> dict[str, dict[str, nn.Parameter]]:
-    """Each update's trainable parameters, by name. A tied one is listed once, or it would move twice."""
-    updates = model.updates()
-    # A config may list an update that the model has switched off; one added by hand has no `repeats`.
-    for name, own in settings.updates.items():
-        if "repeats" not in own and name not in (names := [update.name for update in updates]):
-            raise unknown_key(f"module.updates.{name}", names)
-    name_of = {parameter: name for name, parameter in model.named_parameters()}
-    owner: dict[nn.Parameter, str] = {}
-    for update in updates:
-        settings.of(update.name)
-        for parameter in (p for module in update.modules for p in module.parameters() if p.requires_grad):
-            if owner.setdefault(parameter, update.name) != update.name:
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Whatever the config sets stays as it is now, so that it can change on resume."""
+        if self.is_built_in:
+            for name, state in saved.items():
+                self.optimizer.state.update(self.chunks.split_state(self.named[name], state))
+        elif saved:
+            saved, groups = deepcopy(saved), self.optimizer.param_groups
+            if len(groups) != len(saved["param_groups"]):
                 raise UserError(
-                    f"{name_of[parameter]} is moved by both '{owner[parameter]}' and '{update.name}'. "
-                    "Give each parameter to one update."
+                    f"With {self.settings.optimizer}, which weights decay cannot change on resume."
                 )
-    return {u.name: {name_of[p]: p for p, name in owner.items() if name == u.name} for u in updates}
+            learned = self.optimizer.defaults.keys() - self.arguments.keys() - {"momentum"} | {"params"}
+            for then, now in zip(saved["param_groups"], groups, strict=True):
+                then |= {name: value for name, value in now.items() if name not in learned}
+            self.optimizer.load_state_dict(saved)
 
 
-def _torch_optimizer(parameters: list[Tensor], settings: UpdateSettings, rate: float) -> Any:
-    device = parameters[0].device
-    on_gpu = device.type == "cuda"
-    # A graph would freeze a float rate.
-    shared: dict[str, Any] = {
-        "lr": torch.tensor(rate, device=device) if on_gpu else rate,
-        "weight_decay": settings.weight_decay,
-    }
-    if settings.optimizer == "sgd":
-        return torch.optim.SGD(parameters, momentum=settings.betas[0], fused=True, **shared)
-    shared |= {"eps": settings.eps, "capturable": on_gpu}
-    if settings.optimizer == "rmsprop":
-        return torch.optim.RMSprop(parameters, foreach=True, **shared)
-    adam = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
-    return adam(parameters, betas=settings.betas, fused=True, **shared)
+def optimizer_class(name: str) -> Any:
+    if name in BUILT_IN:
+        return BUILT_IN[name][0]
+    if name not in SHORT_NAMES and "." not in name:
+        raise UserError(
+            f"module.optimizer={name} is not valid. {suggest(name, [*BUILT_IN, *SHORT_NAMES])} "
+            "Or name a class, such as torch.optim.RAdam."
+        )
+    kind = locate(SHORT_NAMES.get(name, name), "module.optimizer")
+    if not (inspect.isclass(kind) and issubclass(kind, Optimizer)):
+        raise UserError(f"module.optimizer={name} is not a subclass of torch.optim.Optimizer.")
+    closure = inspect.signature(kind.step).parameters.get("closure")
+    if closure and closure.default is closure.empty:
+        raise UserError(
+            f"module.optimizer={name} computes the loss again within a step, which an update cannot."
+        )
+    return kind

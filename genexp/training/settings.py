@@ -16,36 +16,57 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from genexp.errors import UserError
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.runs.build import LOADER_KEYS
-from genexp.runs.instantiate import Config, leaves
+from genexp.runs.config_tree import Config, leaves
 from genexp.runs.validation import checked_section, checked_value, missing_value
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 VALIDATIONS_PER_RUN = 5
 
+# The Trainer's other arguments, and why they cannot work here.
+REFUSED_TRAINER_ARGUMENTS = {
+    (
+        "gradient_clip_val",
+        "gradient_clip_algorithm",
+    ): "each update clips its own gradients: set module.clip_norm",
+    ("default_root_dir",): "the run's folder is the root: set out=FOLDER",
+    ("logger", "enable_autolog_hparams"): "loggers are chosen at the top, as in logger=csv",
+    ("callbacks",): "callbacks are chosen at the top, as in callbacks=early_stopping",
+    (
+        "enable_checkpointing",
+    ): "a run always keeps last.ckpt and best.ckpt; trainer.fast_dev_run keeps nothing",
+    ("limit_train_batches", "overfit_batches"): "batches are one endless stream: set trainer.max_steps",
+    ("limit_test_batches", "limit_predict_batches"): "`genexp evaluate` does the testing",
+    ("sync_batchnorm",): "batch-norm statistics stay with each rank, so that resuming is exact",
+    ("use_distributed_sampler", "reload_dataloaders_every_n_epochs"): "genexp's sampler serves every rank",
+    ("inference_mode",): "some models need gradients to draw a sample",
+    ("barebones",): "a run without callbacks of your own is that lean already",
+    ("plugins", "model_registry"): "genexp sets the precision and the processes, and writes the checkpoints",
+}
+
 
 class OptimiserSettings(BaseModel, allow_inf_nan=False):
-    optimizer: Literal["adam", "adamw", "rmsprop", "sgd"]
-    lr: NonNegativeFloat
-    betas: tuple[Share, Share]
-    eps: PositiveFloat
-    weight_decay: NonNegativeFloat
-    schedule: Literal["constant", "linear", "cosine"]
-    decay_from: Share
-    warmup_steps: NonNegativeInt
-    clip_norm: PositiveFloat | None
+    """The defaults are the neutral values: those that ask for nothing."""
+
+    optimizer: str = "adam"
+    optimizer_args: dict[str, Any] = {}
+    lr: NonNegativeFloat = 1e-3
+    betas: tuple[Share, Share] = (0.9, 0.999)
+    eps: PositiveFloat = 1e-8
+    weight_decay: NonNegativeFloat = 0.0
+    decay_norms_and_biases: bool = False
+    schedule: str = "constant"
+    schedule_args: dict[str, Any] = {}
+    decay_from: Share = 0.0
+    warmup_steps: NonNegativeInt = 0
+    clip_norm: PositiveFloat | None = None
 
 
 class UpdateSettings(OptimiserSettings):
     repeats: PositiveInt = 1
     lr_factor: NonNegativeFloat = 1.0
-
-    def rate(self, step: int, max_steps: int) -> float:
-        """The rate for the iteration that follows `step` finished ones."""
-        decayed = max(0.0, (step / max_steps - self.decay_from) / (1 - self.decay_from))
-        left = {"constant": 1, "linear": 1 - decayed, "cosine": (1 + math.cos(math.pi * decayed)) / 2}
-        return self.lr * self.lr_factor * left[self.schedule] * min(1, (step + 1) / (self.warmup_steps + 1))
 
 
 class ModuleSettings(OptimiserSettings):
@@ -83,17 +104,21 @@ class TrainerSettings(BaseModel):
     enable_progress_bar: bool
     deterministic: bool
     benchmark: bool | None
+    # Counted in epochs. When one is set, it is converted to its twin in steps.
+    max_epochs: PositiveInt | None = None
+    min_epochs: PositiveInt | None = None
+    check_val_every_n_epoch: PositiveInt | None = None
+    min_steps: NonNegativeInt | None = None
+    fast_dev_run: bool | NonNegativeInt | None = None
+    profiler: Literal["simple", "advanced", "pytorch"] | dict[str, Any] | None = None
+    detect_anomaly: bool = False
+    enable_model_summary: bool = False
+    ddp_timeout: PositiveFloat | None = None
+    num_sanity_val_steps: Literal[0] = 0
 
     @property
     def validation_interval(self) -> int:
         return self.val_check_interval or max(math.ceil(self.max_steps / VALIDATIONS_PER_RUN), 100)
-
-    @property
-    def max_seconds(self) -> float:
-        if self.max_time is None:
-            return math.inf
-        days, hours, minutes, seconds = map(int, self.max_time.split(":"))
-        return ((days * 24 + hours) * 60 + minutes) * 60 + seconds
 
 
 class LoaderSettings(BaseModel):
@@ -115,6 +140,9 @@ class Settings:
     def of(cls, config: Config) -> "Settings":
         for key in (key for key, value in leaves(config) if value == "???"):
             raise missing_value(key)
+        for names, reason in REFUSED_TRAINER_ARGUMENTS.items():
+            for name in config["trainer"].keys() & names:
+                raise UserError(f"trainer.{name} cannot work here: {reason}.")
         return cls(
             checked_value(config["seed"], int, "seed"),
             checked_section(LoaderSettings, {name: config["data"][name] for name in LOADER_KEYS}, "data"),

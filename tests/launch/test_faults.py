@@ -2,9 +2,11 @@
 
 import resource
 import signal
+from unittest.mock import Mock
 
 import pytest
 
+from genexp import UserError
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, launch, record, scalars, wait_for
 
 JOB = [*QUICK, "trainer.log_every_n_steps=5", "trainer.limit_val_batches=0", "trainer.val_check_interval=20"]
@@ -20,7 +22,7 @@ def assert_resumes_to_an_unbroken_run(run, train, cli):
     assert curves[0] == curves[1]
 
 
-@pytest.mark.parametrize(("signum", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(("signum", "code"), [(signal.SIGINT, 130), (signal.SIGHUP, 129)])
 def test_a_signal_saves_and_says_how_to_go_on(tmp_path, train, cli, signum, code):
     process = launch("train", *JOB, ENDLESS, f"out={tmp_path}")
     wait_for((tmp_path / "checkpoints" / "last.ckpt").exists, process)
@@ -92,6 +94,6 @@ def test_running_out_of_memory_says_what_to_lower(cli, tmp_path):
 
 
 def test_a_score_that_fails_costs_no_training(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("genexp.evaluation.report.scores", lambda context: {})
-    assert "no score 'distance'" in cli("train", *CENTRE, f"out={tmp_path}").err
+    monkeypatch.setattr("genexp.evaluation.report.scores", Mock(side_effect=UserError("No scores today.")))
+    assert "No scores today" in cli("train", *CENTRE, f"out={tmp_path}").err
     assert checkpoint(tmp_path)["step"] == 10

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import genexp
-from genexp.runs.folder import locked
+from genexp.runs.locks import locked
 from tests.support import QUICK, assert_same_training, checkpoint, record, scalars
 
 JOB = [*QUICK, "trainer.log_every_n_steps=2", "trainer.val_check_interval=4"]

@@ -7,8 +7,11 @@ import yaml
 
 import genexp
 from genexp.config.compose import argument_parser, composing
+from genexp.data import DataSpec, Field
+from genexp.runs.build import build_model
 from genexp.runs.catalogue import built_in_configs
 from genexp.training.settings import Settings
+from genexp.unused import chosen_by_user
 from tests.support import CENTRE, QUICK, checkpoint, record
 
 
@@ -18,12 +21,24 @@ from tests.support import CENTRE, QUICK, checkpoint, record
         ("model=gna", "Did you mean 'gan'?"),
         ("data=mnsit", "Did you mean 'mnist'?"),
         ("trainer.max_step=5", "Did you mean 'trainer.max_steps'?"),
-        ("trainer.max_epochs=5", "Did you mean 'trainer.max_steps'?"),
+        ("epochs=5", "Did you mean 'trainer.max_epochs'?"),
+        ("model=vae model.latent_dim=5", "Did you mean 'model.code_size'?"),
+        ("n_critic=5", "Did you mean 'module.updates.discriminator.repeats'?"),
+        ("regularizer=r1", "Did you mean 'regulariser'?"),
+        ("trainer.detect_anomaly=true", "+trainer.detect_anomaly="),
+        ("+trainer.gradient_clip_val=1", "set module.clip_norm"),
+        ("data=ring data.batch_size=10000000", "the most is 131,072"),
+        ("-m seed=range(0,1000000000)", "more than 10,000 jobs"),
+        ("callbacks=early_stopping callbacks.early_stopping.monitor=val/swdd", "Did you mean 'val/swd'?"),
+        ("+callbacks.mine.patience=3", "names no class"),
+        ("logger=csv +logger.csv.nam=x", "Did you mean 'logger.csv.name'?"),
+        ("module.optimizer=torch.optim.LBFGS", "computes the loss again"),
+        ("module.schedule=torch.optim.lr_scheduler.StepLR", "+module.schedule_args.NAME"),
         ("+trainer.max_step=5", "Did you mean 'trainer.max_steps'?"),
         ("batch_size=5", "Did you mean 'data.batch_size'?"),
         ("data.path=horses", "data=folder"),
         ("trainer.max_time=10m", "DD:HH:MM:SS"),
-        ("+lr=3", "Set module.lr instead"),
+        ("+lr=3", "Did you mean 'module.lr'?"),
         ("model=vae model.betta=2", "Did you mean 'model.beta'?"),
         ("model=vae +model.betta=2", "Did you mean 'model.beta'?"),
         ("model=vae model.beta=-1", "model.beta=-1 is not valid: it should be greater than or equal to 0"),
@@ -54,11 +69,24 @@ def test_a_mistake_is_refused_before_training_in_one_message(cli, tmp_path, argu
 
 
 @pytest.mark.parametrize("name", built_in_configs("experiment"))
-def test_every_experiment_composes(name):
-    overrides = [f"experiment={name}", "++data.path=anywhere"]
-    with composing(argument_parser("train").parse_args(overrides)) as composer:
-        settings = composer.run(lambda config, _: Settings.of(config))
-    assert all(settings.module.of(update).lr > 0 for update in settings.module.updates)
+def test_every_experiment_builds_its_model(name):
+    args = argument_parser("train").parse_args([f"experiment={name}", "++data.path=anywhere"])
+    with composing(args, reads_data=False) as composer:
+        config = composer.run(lambda config, _: config)
+    with torch.device("meta"), chosen_by_user([]):
+        model = build_model(config, spec_for(config))
+    settings = Settings.of(config)
+    assert all(settings.module.of(update.name).lr > 0 for update in model.updates())
+
+
+def spec_for(config):
+    form = {"ring": "points", "grid": "points", "audio": "sound", "paired": "paired"}
+    form |= dict.fromkeys(["unpaired", "mnist_usps"], "unpaired")
+    form = form.get(config["data"]["_target_"].rpartition(".")[2], "pictures")
+    item = Field("picture", (3, 32, 32), palette=((0, 0, 0), (255, 255, 255)))
+    item = {"points": Field("points", (2,)), "sound": Field("sound", (1, 2**14))}.get(form, item)
+    label = Field("labels", (1,), vocabularies={"class": ("a", "b")})
+    return DataSpec(form, {"a": item, "b": item} if "paired" in form else {"x": item, "label": label})
 
 
 @pytest.mark.parametrize(

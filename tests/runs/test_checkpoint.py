@@ -6,7 +6,7 @@ import torch
 
 import genexp
 from genexp.errors import UserError
-from genexp.runs.instantiate import admit
+from genexp.runs.trust import admit
 from tests.support import CENTRE, QUICK, checkpoint
 
 
@@ -28,7 +28,7 @@ def test_a_foreign_or_newer_file_is_refused(run, tmp_path):
     for content, message in [
         (torch.nn.Linear(2, 2).state_dict(), "not a genexp checkpoint"),
         (torch.nn.Linear(2, 2), "not a genexp checkpoint"),
-        (checkpoint(run) | {"format_version": 2}, "newer genexp"),
+        (checkpoint(run) | {"format_version": 99}, "newer genexp"),
     ]:
         torch.save(content, tmp_path / "x.ckpt")
         with pytest.raises(UserError, match=message):
@@ -77,5 +77,5 @@ def test_sampling_imports_neither_lightning_nor_hydra(run, tmp_path):
 
 @pytest.mark.parametrize("trust", [False, True])
 def test_a_stored_folder_is_not_searched_for_a_config_that_names_no_other_code(tmp_path, trust):
-    admit({"model": {"_target_": "genexp.models.Gan"}}, {"config_folders": [str(tmp_path)]}, tmp_path, trust)
+    admit({"model": {"_target_": "genexp.models.Gan"}}, [str(tmp_path)], tmp_path, trust)
     assert str(tmp_path) not in sys.path

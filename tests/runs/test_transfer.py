@@ -58,8 +58,8 @@ def tuned(monkeypatch, caplog):
             {"model": {"code_size": getattr(each, "code_size", None)}} for each in (new, old)
         )
         source = type("Source", (), {"config": old_config, "weights": old.state_dict()})
-        source.spec, source.origin = old_data.spec.to_dict(), {"fingerprint": old_data.fingerprint}
-        monkeypatch.setattr(module, "read_untrusted", lambda path: source)
+        source.spec, source.provenance = old_data.spec.to_dict(), old_data
+        monkeypatch.setattr(module, "read_checkpoint", lambda path, sections: source)
         module.transfer(new, config, data, "RUN")
         return old.eval().requires_grad_(False), new.eval().requires_grad_(False), caplog.text
 

@@ -164,7 +164,7 @@ def test_a_sweep_that_is_stopped_and_killed_ends_with_the_table_of_an_unbroken_o
 
 def test_a_search_optimises_the_runs_score_and_outlives_a_failure(tmp_path, cli):
     pytest.importorskip("optuna")
-    search = ["hydra/sweeper=optuna", "hydra.sweeper.n_contexts=8", "module.lr=interval(-0.4,0.3)"]
+    search = ["hydra/sweeper=optuna", "hydra.sweeper.n_trials=8", "module.lr=interval(-0.4,0.3)"]
     assert cli("train", "-m", *CENTRE, *search, f"out={tmp_path}").code == 1
     rows = table(tmp_path)
     assert len(rows) == 8

@@ -1,7 +1,7 @@
 import pytest
 
 from genexp.training.capture_check import Trace, obstacle_between
-from genexp.training.lightning.module import AlternatingModule
+from genexp.training.engine import Engine
 from tests.support import CENTRE, assert_same_training, record
 
 OBSTACLES = {
@@ -9,29 +9,30 @@ OBSTACLES = {
     "branch": "reads a tensor's value",
     "mask": "shape depends on values",
     "python_random": "change between iterations",
+    "upload": "between the host and",
 }
 
 
-@pytest.mark.parametrize(("fault", "reason"), [*OBSTACLES.items(), ("upload", "between the host and")])
+@pytest.mark.parametrize(("fault", "reason"), OBSTACLES.items())
 def test_a_trace_finds_what_would_break_a_graph(train, monkeypatch, fault, reason):
-    traces, advance = [], AlternatingModule.advance
+    traces, advance = [], Engine.advance
 
-    def traced(module, feed):
+    def traced(engine):
         traces.append(Trace())
-        advance(module, feed, traces[-1])
+        advance(engine, traces[-1])
 
-    monkeypatch.setattr(AlternatingModule, "advance", traced)
+    monkeypatch.setattr(Engine, "advance", traced)
     train(*CENTRE, f"model.fault={fault}", "trainer.max_steps=2")
     assert reason in obstacle_between(*traces)
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("fault", [*OBSTACLES, "upload", "backward"])
-def test_a_model_that_cannot_be_captured_runs_eagerly_and_says_why(train, fault):
+@pytest.mark.parametrize(("fault", "reason"), [*OBSTACLES.items(), ("backward", "waits for the GPU")])
+def test_a_model_that_cannot_be_captured_runs_eagerly_and_says_why(train, fault, reason):
     run = train(*CENTRE, f"model.fault={fault}", "trainer.accelerator=gpu")
     log = (run / "train.log").read_text()
     assert "without a CUDA graph" in log
-    assert OBSTACLES.get(fault, "") in log
+    assert reason in log
     assert record(run)["status"] == "finished"
 
 

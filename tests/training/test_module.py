@@ -12,11 +12,12 @@ from genexp.models import Update
 from genexp.training.chunked_parameters import ChunkedParameters
 from genexp.training.lightning.module import AlternatingModule
 from genexp.training.optimisers import UpdateOptimiser
+from genexp.training.schedules import Schedule
 from genexp.training.settings import UpdateSettings
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record, scalars
 
 SETTINGS = {"lr": 0.1, "betas": (0.5, 0.9), "eps": 1e-8, "weight_decay": 0.1, "clip_norm": None}
-SETTINGS |= {"optimizer": "adam", "schedule": "constant", "decay_from": 0.0, "warmup_steps": 0}
+SETTINGS |= {"optimizer": "adam", "schedule": "constant", "decay_norms_and_biases": True, "warmup_steps": 0}
 REFERENCES = {
     "adam": lambda p: torch.optim.Adam(p, 0.1, (0.5, 0.9), weight_decay=0.1),
     "adamw": lambda p: torch.optim.AdamW(p, 0.1, (0.5, 0.9), weight_decay=0.1),
@@ -37,11 +38,11 @@ def test_pieces_move_as_whole_parameters_do_across_a_restore(name, device, monke
     torch.manual_seed(0)
     ours, theirs = (nn.Conv2d(20, 30, 3).to(device, memory_format=torch.channels_last) for _ in range(2))
     theirs.load_state_dict(ours.state_dict())
-    assert len(ChunkedParameters(list(ours.parameters())).all) > 2
+    assert len(ChunkedParameters(list(ours.parameters())).of[ours.weight]) > 2
     settings, state = UpdateSettings(**SETTINGS | {"optimizer": name}), {}
     reference = REFERENCES[name](theirs.parameters())
     for _ in range(3):
-        optimiser = UpdateOptimiser(Update("u", [ours], None), dict(ours.named_parameters()), settings)
+        optimiser = UpdateOptimiser(Update("u", [ours], None), dict(ours.named_parameters()), settings, 3)
         optimiser.restore(state)
         for one, other in zip(ours.parameters(), theirs.parameters(), strict=True):
             one.grad = torch.empty_like(one).normal_()
@@ -96,7 +97,7 @@ def test_each_repeat_is_a_step_on_a_fresh_batch(train):
 )
 def test_schedules(changes, rates):
     settings = UpdateSettings(**SETTINGS | {"lr": 1} | changes)
-    assert [settings.rate(step, 4) for step in range(4)] == pytest.approx(rates)
+    assert [Schedule(None, settings, 4).at(step) for step in range(4)] == pytest.approx(rates)
 
 
 def test_a_step_is_an_iteration_whatever_the_number_of_optimiser_steps(train, monkeypatch):

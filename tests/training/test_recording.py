@@ -12,9 +12,9 @@ from tensorboard.plugins.hparams import metadata
 
 import genexp
 from genexp.runs.folder import RunFolder
-from genexp.training.lightning import recorder
-from genexp.training.lightning.tensorboard import Board
-from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record, scalars
+from genexp.training.lightning.callbacks import validation
+from genexp.training.lightning.tensorboard import RunTensorBoard
+from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +34,7 @@ def test_the_folder_says_what_was_run_and_how_it_ended(run):
     assert "step 20" in (run / "train.log").read_text()
 
 
-def test_tensorboard_has_losses_norms_rates_pictures_and_a_real_hparams_metric(run):
+def test_tensorboard_has_losses_norms_rates_pictures_and_the_settings(run):
     events = EventAccumulator(str(run)).Reload()
     wanted = {"watch/D(real)", "watch/D(fake)", "speed/items_per_second", "loss/discriminator/adversarial"}
     wanted |= {"gradient_norm/generator", "lr/generator"}
@@ -42,8 +42,6 @@ def test_tensorboard_has_losses_norms_rates_pictures_and_a_real_hparams_metric(r
     assert [image.step for image in events.Images("samples")] == [10, 20]
     assert events.Images("real_x")
     hparams = events.PluginTagToContent("hparams")
-    (metric,) = metadata.parse_experiment_plugin_data(hparams[metadata.EXPERIMENT_TAG]).metric_infos
-    assert len(scalars(run, metric.name.tag)) == 2
     session = metadata.parse_session_start_info_plugin_data(hparams[metadata.SESSION_START_INFO_TAG])
     assert session.hparams["module.lr"].number_value == 0.003
 
@@ -73,13 +71,13 @@ def test_a_time_limit_ends_the_run_with_a_score(train):
 def test_event_files_sort_in_the_order_in_which_they_were_written(tmp_path):
     earlier = tmp_path / f"events.out.tfevents.{int(time.time())}.zebra.99999.0"
     earlier.touch()
-    Board(RunFolder(tmp_path), {"evaluation": {"score": "swd"}}, 0).close()
+    RunTensorBoard(RunFolder(tmp_path), 0).experiment.close()
     first, _ = sorted(tmp_path.glob("events.*"))
     assert first == earlier
 
 
 def test_figures_come_between_distant_validations_and_change_nothing(run, train, monkeypatch):
-    monkeypatch.setattr(recorder, "SECONDS_BETWEEN_FIGURES", 0)
+    monkeypatch.setattr(validation, "SECONDS_BETWEEN_FIGURES", 0)
     eager = train(*QUICK, "trainer.max_steps=20", "trainer.log_every_n_steps=5", "module.lr=0.003")
     assert int(min((eager / "samples" / "samples").iterdir()).stem) <= 5
     assert_same_training(eager, run)

@@ -18,7 +18,8 @@ from genexp.evaluation.context import EvalContext
 from genexp.evaluation.features import as_rgb
 from genexp.evaluation.metrics.base import Metric, SampleMetric
 from genexp.models.protocols import OTHER, Samples, Translates
-from genexp.runs.instantiate import Config, instantiate, locate
+from genexp.runs.config_tree import Config
+from genexp.runs.instantiate import instantiate, locate
 from genexp.runs.modes import Mode
 from genexp.runs.validation import missing_value
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from genexp.errors import UserError
+from genexp.streams import on_side_stream
 
 
 @cache
@@ -51,14 +52,11 @@ class GraphedCallable:
             self.step()
 
     def _run_and_record(self) -> torch.cuda.CUDAGraph:
-        graph = torch.cuda.CUDAGraph()
-        main, side = torch.cuda.current_stream(self.device), _capture_stream(self.device)
-        side.wait_stream(main)
-        with torch.cuda.device(self.device), torch.cuda.stream(side), tensor_cores():
+        graph, side = torch.cuda.CUDAGraph(), _capture_stream(self.device)
+        with on_side_stream(side), tensor_cores():
             self.step()  # the real first step, which also warms the libraries up
             with torch.cuda.graph(graph, stream=side, capture_error_mode="thread_local"):
                 self.step()
-        main.wait_stream(side)
         return graph
 
 

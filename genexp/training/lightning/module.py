@@ -1,164 +1,137 @@
-"""The one LightningModule: it runs any model's list of updates."""
+"""The one LightningModule: a shell round the engine, which holds what the callbacks share."""
 
 import time
-from contextlib import nullcontext
-from functools import partial
 from typing import Any
 
 import torch
 from pytorch_lightning import LightningModule
 from torch import Tensor
 
-from genexp.errors import UserError
-from genexp.models.base import Model, Step
-from genexp.runs.checkpoint import Checkpoint
-from genexp.runs.loading import channels_last
-from genexp.seeding import reseed
-from genexp.training.capture_check import Trace
-from genexp.training.cuda_graph import GraphRunner
-from genexp.training.distributed import all_gather
-from genexp.training.ema import Ema
-from genexp.training.lightning.strategy import uses_bf16
-from genexp.training.loader import DeviceLoader
-from genexp.training.meters import LossMeter
-from genexp.training.optimisers import UpdateOptimiser, parameters_by_update
-from genexp.training.settings import Settings
+from genexp.models.base import Model
+from genexp.runs.checkpoint import Checkpoint, packed
+from genexp.runs.folder import RunFolder
+from genexp.runs.records import Validation, best_of
+from genexp.stopping import StopRequest
+from genexp.training.engine import Engine
+from genexp.training.job import Job
+from genexp.training.lightning import user_callbacks
+from genexp.training.lightning.datamodule import LazyBatch
+from genexp.training.lightning.hooks import hooks_for
 
 SECONDS_PER_TRAINING_STEP = 0.05
 
 
 class AlternatingModule(LightningModule):
-    """For each update in turn: hold the other networks fixed, compute the loss, step."""
+    """For a callback: `model` has the raw weights, `ema_model` their EMA, and `step` counts iterations."""
 
-    def __init__(self, model: Model, settings: Settings, resumed: Checkpoint | None = None) -> None:
+    engine: Engine
+
+    def __init__(self, job: Job, folder: RunFolder | None, stop: StopRequest) -> None:
+        """Only rank 0 is given the folder."""
         super().__init__()
         self.automatic_optimization = False
-        self.model, self.settings, self.resumed = channels_last(model), settings, resumed
-        self.step = resumed.step if resumed else 0  # iterations finished
-        self.pause_at = 0  # the next step at which the callbacks have work; they set it
-        self.bf16 = uses_bf16(settings.trainer, model)
-        repeats = max(settings.module.of(update.name).repeats for update in model.updates())
-        self.batches_per_step = repeats * settings.trainer.accumulate_grad_batches
+        self.job, self.model, self.folder, self.stop = job, job.model, folder, stop
+        self.step = job.first_step
+        self.losses: dict[str, float] = {}  # at the latest log point
+        self.validations: list[Validation] = list(job.resumed.validations) if job.resumed else []
+        self.is_mid_iteration = self.wants_checkpoint = False
+        self._state: tuple[int, Any] = (-1, None)
+
+    @property
+    def ema_model(self) -> Model:
+        return self.engine.ema.model()
+
+    @property
+    def best(self) -> Validation | None:
+        score = self.job.settings.evaluation.score
+        return best_of(self.validations, score, self.job.modes.get(score, "min"))
+
+    @property
+    def is_finished(self) -> bool:
+        """By its last step, its time limit or a callback; not by a signal."""
+        asked = self.trainer.should_stop and self.step >= (self.trainer.min_steps or 0)
+        return self.step >= self.job.settings.trainer.max_steps or (asked and not self.stop.agreed)
+
+    @property
+    def is_at_milestone(self) -> bool:
+        return self.is_finished or self.step % self.job.settings.trainer.validation_interval == 0
+
+    @property
+    def validation_is_due(self) -> bool:
+        return self.is_at_milestone and self.job.settings.trainer.limit_val_batches != 0
 
     def configure_optimizers(self) -> list[torch.optim.Optimizer]:
-        settings, updates = self.settings.module, self.model.updates()
-        owned = parameters_by_update(self.model, settings)
-        self.optimisers = [UpdateOptimiser(u, owned[u.name], settings.of(u.name)) for u in updates]
-        compiles = settings.compile and self.device.type == "cuda"
-        self.losses = {u.name: torch.compile(u.loss) if compiles else u.loss for u in updates}
-        moving = [p for each in self.optimisers if each.update.averaged for p in each.parameters]
-        self.average = Ema(self.model, moving, settings.ema_decay)
-        self.model.requires_grad_(False)
-        return [each.optimizer for each in self.optimisers]
+        job, trainer = self.job, self.trainer
+        loader, hooks = trainer.datamodule.loader(), hooks_for(trainer, job)  # type: ignore[attr-defined]
+        self.engine = Engine(self.model, loader, job.settings, self.global_rank, trainer.world_size, hooks)
+        if job.resumed:
+            self.engine.restore(job.resumed)
+            user_callbacks.restore(trainer, job)
+            for validation in self.validations:
+                self.tell_schedules(validation)
+        return [each.optimizer for each in self.engine.optimisers]
 
-    def on_fit_start(self) -> None:
-        self._count_steps()
+    def tell_schedules(self, validation: Validation) -> None:
+        if (score := self.job.settings.evaluation.score) in validation.metrics:
+            for optimiser in self.engine.optimisers:
+                optimiser.schedule.observe(validation.metrics[score], self.job.modes[score])
 
-    def on_train_start(self) -> None:
-        if self.resumed:
-            self._restore(self.resumed)
-        self.model.train()
-        self.number = torch.zeros((), device=self.device)
-        self.ledger = LossMeter(self.step, self.settings.trainer.log_every_n_steps)
-        self.feed: DeviceLoader = self.trainer.datamodule.feed  # type: ignore[attr-defined]
-        # Made here, not earlier: a graph captured before `Trainer.fit` crashes at replay.
-        graphed = (
-            self.device.type == "cuda" and self.trainer.world_size == 1 and self.settings.module.cuda_graph
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, dataloader_idx: int) -> Any:
+        if not self.trainer.validating:
+            return LazyBatch(self.engine)
+        fields = self.job.data.spec.fields if self.job.callbacks else ()
+        context, size = self.job.evaluation_of(self.model), self.job.settings.feed.batch_size
+        return {name: context.take(size, name)[name] for name in fields}
+
+    def training_step(self, batch: LazyBatch) -> dict[str, Tensor] | None:
+        engine, settings = self.engine, self.job.settings.trainer
+        # Lightning's own work for a step outlasts a small model's iteration. So where nobody is watching,
+        # one call runs several, up to the next step at which genexp's own callbacks have work.
+        is_watched = self.job.callbacks or settings.profiler or self.trainer.world_size > 1
+        deadline = time.monotonic() + (0 if is_watched else SECONDS_PER_TRAINING_STEP)
+        intervals = (settings.log_every_n_steps, settings.validation_interval)
+        pause_at = min(settings.max_steps, *((self.step // n + 1) * n for n in intervals))
+        self.is_mid_iteration = True
+        engine.advance()
+        while engine.step < pause_at and time.monotonic() < deadline:
+            engine.advance()
+        self.step, self.is_mid_iteration = engine.step, False
+        if not self.job.callbacks:
+            return None
+        terms = engine.meter.latest()
+        return terms | {"loss": torch.stack([v for k, v in terms.items() if k.startswith("loss/")]).sum()}
+
+    def validation_step(self, batch: Any) -> None:
+        """The validation callback does the scoring."""
+
+    def on_validation_model_zero_grad(self) -> None:
+        """A graph keeps its gradients where they are."""
+
+    @property
+    def is_gathered(self) -> bool:
+        """Whether one rank can write a checkpoint now, without the others."""
+        return self.trainer.world_size == 1 or self._state[0] == self.step
+
+    def gather(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The engine's state. Every rank must call this, the first time at each step."""
+        if self._state[0] != self.step:
+            self.engine.require_finite()
+            self._state = (self.step, self.engine.state())
+        return self._state[1]
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """Whoever saves through Lightning writes genexp's format."""
+        job, (training, optimisers) = self.job, self.gather()
+        extras = packed({"optimizers": optimisers} | user_callbacks.states(job, checkpoint))
+        weights, spec = dict(self.ema_model.state_dict()), job.data.spec.to_dict()
+        ours = Checkpoint(
+            self.step, job.config, spec, job.provenance, weights, self.validations, training, extras
         )
-        self.runner = GraphRunner(self.iterate) if graphed else None
+        checkpoint.clear()
+        checkpoint.update(ours.to_dict())
 
-    def training_step(self, feed: DeviceLoader) -> None:
-        # Lightning's own work for a step outlasts a small model's iteration, so one call runs several.
-        deadline = time.monotonic() + (SECONDS_PER_TRAINING_STEP if self.trainer.world_size == 1 else 0)
-        self.advance(feed)
-        while self.step < self.pause_at and time.monotonic() < deadline:
-            self.advance(feed)
-        self._count_steps()
-
-    def advance(self, feed: DeviceLoader, trace: Trace | None = None) -> None:
-        """One iteration: the host sets its inputs, and the device does the rest."""
-        if self.runner:
-            self.runner.prepare()
-        feed.advance(self.step)
-        self.number.fill_(self.step)
-        for optimiser in self.optimisers:
-            optimiser.schedule(self.step, self.settings.trainer.max_steps)
-        reseed(self.device, self.settings.seed, self.step, self.global_rank)
-        self.ledger.enter(self.runner() if self.runner else self.iterate(trace))
-        self.average.update(self.step)
-        self.step += 1
-
-    def iterate(self, trace: Trace | None) -> Tensor:
-        """The device's part of an iteration, which is what a graph holds. Returns every logged value."""
-        steps = [Step(batch, self.number) for batch in self.feed.batches()]
-        accumulated = self.settings.trainer.accumulate_grad_batches
-        logged: list[tuple[str, Tensor]] = []
-        for optimiser in self.optimisers:
-            _set_trainable(optimiser, True)
-            for repeat in range(optimiser.settings.repeats):
-                optimiser.forget_gradients()
-                for step in steps[repeat * accumulated : (repeat + 1) * accumulated]:
-                    logged += self._backward(optimiser, step, trace)
-                optimiser.step()
-                if optimiser.update.after:
-                    with torch.no_grad(), trace or nullcontext():
-                        optimiser.update.after()
-            _set_trainable(optimiser, False)
-        self.ledger.names = [name for name, _ in logged]
-        return torch.stack([value for _, value in logged])
-
-    def _backward(
-        self, optimiser: UpdateOptimiser, step: Step, trace: Trace | None
-    ) -> list[tuple[str, Tensor]]:
-        update, accumulated = optimiser.update, self.settings.trainer.accumulate_grad_batches
-        # Autocast's cache of cast weights would outlive the capture.
-        autocast = partial(torch.autocast, self.device.type, torch.bfloat16, cache_enabled=False)
-        with autocast() if self.bf16 else nullcontext(), trace or nullcontext():
-            terms = update.loss(step) if trace else self.losses[update.name](step)
-        _check_terms(update.name, terms)
-        first, *rest = terms.values()
-        total = sum(rest, first)
-        (total / accumulated if accumulated > 1 else total).backward()
-        logged = [(f"loss/{update.name}/{name}", term.detach().float()) for name, term in terms.items()]
-        logged += [(f"watch/{name}", value) for name, value in step.watched.items()]
-        step.watched = {}
-        return logged
-
-    def _count_steps(self) -> None:
-        # Lightning counts optimiser steps, and sees none under a graph. Here a step is an iteration.
-        self.trainer.fit_loop.epoch_loop.manual_optimization.optim_step_progress.total.completed = self.step
-
-    def training_state(self) -> dict[str, Any]:
-        """What a resume needs beyond the averaged weights. Every rank must call this."""
-        return {
-            "weights": dict(self.model.state_dict()),
-            "optimizers": {each.update.name: each.state() for each in self.optimisers},
-            "buffers": all_gather({name: buffer.cpu() for name, buffer in self.model.named_buffers()}),
-        }
-
-    def _restore(self, checkpoint: Checkpoint) -> None:
-        """The raw weights are in the model already."""
-        self.average.model().load_state_dict(checkpoint.weights)
-        for optimiser in self.optimisers:
-            optimiser.restore(checkpoint.training["optimizers"].get(optimiser.update.name, {}))
-        by_rank = checkpoint.training["buffers"]
-        saved = by_rank[self.global_rank % len(by_rank)]
-        for name, buffer in self.model.named_buffers():
-            buffer.copy_(saved[name])
-
-
-def _set_trainable(optimiser: UpdateOptimiser, trainable: bool) -> None:
-    for parameter in optimiser.parameters:
-        parameter.requires_grad = trainable
-
-
-def _check_terms(update: str, terms: object) -> None:
-    if not isinstance(terms, dict) or not terms:
-        raise UserError(
-            f'The loss of the update "{update}" must return named terms, as in {{"error": error}}.'
-        )
-    for name, term in terms.items():
-        if not isinstance(term, Tensor) or term.ndim:
-            raise UserError(
-                f"The loss term {update}/{name} must be a tensor of one number: take its .mean()."
-            )
+    def release(self) -> None:
+        """A finished Trainer is cyclic garbage, and would keep the model, the data and the graph alive."""
+        for name in ("job", "model", "engine", "_state"):
+            if hasattr(self, name):
+                delattr(self, name)

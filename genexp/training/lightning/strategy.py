@@ -1,18 +1,13 @@
-"""Where a run trains: its accelerator, its processes, its precision."""
+"""Several processes, each with the whole model."""
 
 import atexit
-import os
+from datetime import timedelta
 
-import torch
 import torch.distributed as dist
 from pytorch_lightning.plugins.environments import TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
 
-from genexp.errors import UserError
-from genexp.models.base import Model
-from genexp.training.settings import TrainerSettings
-
-FEWEST_WEIGHTS_FOR_CPU_BF16 = 500_000  # in a smaller model, the casts cost what the products save
+TIMEOUT_SECONDS = 1800
 
 
 class UpdatewiseDDP(DDPStrategy):
@@ -22,8 +17,9 @@ class UpdatewiseDDP(DDPStrategy):
     update, and overwrite each rank's buffers with rank 0's.
     """
 
-    def __init__(self) -> None:
-        super().__init__(cluster_environment=TorchElasticEnvironment())
+    def __init__(self, timeout: float | None) -> None:
+        waiting = timedelta(seconds=timeout or TIMEOUT_SECONDS)
+        super().__init__(cluster_environment=TorchElasticEnvironment(), timeout=waiting)
 
     def setup_distributed(self) -> None:
         super().setup_distributed()
@@ -41,49 +37,3 @@ class UpdatewiseDDP(DDPStrategy):
 def _close_process_group() -> None:
     if dist.is_initialized():
         dist.destroy_process_group()
-
-
-def started_as_rank() -> bool:
-    """Whether torchrun, or genexp's own launcher, started this process as one of several."""
-    return "LOCAL_WORLD_SIZE" in os.environ and int(os.environ["WORLD_SIZE"]) > 1
-
-
-def accelerator_of(trainer: TrainerSettings) -> str:
-    if trainer.accelerator == "cpu":
-        return "cpu"
-    if torch.cuda.is_available():
-        return "cuda"
-    if trainer.accelerator != "auto":
-        raise UserError("This machine has no CUDA GPU that torch can use. Set trainer.accelerator=cpu.")
-    return "cpu"
-
-
-def devices_of(trainer: TrainerSettings) -> list[int]:
-    """The devices of this machine that the run uses, one process each."""
-    on_gpu = accelerator_of(trainer) == "cuda"
-    present = torch.cuda.device_count() if on_gpu else 1
-    asked = present if trainer.devices in ("auto", -1) else trainer.devices
-    devices = asked if isinstance(asked, list) else list(range(int(asked)))
-    if started_as_rank():
-        started = int(os.environ["LOCAL_WORLD_SIZE"])
-        if len(devices) not in (1, started):
-            raise UserError(
-                f"trainer.devices={trainer.devices}, but torchrun started {started} on this node."
-            )
-        devices = devices if len(devices) == started else list(range(started))
-    elif trainer.num_nodes > 1:
-        raise UserError("Start a run on several nodes with `torchrun --nnodes N ... -m genexp train ...`.")
-    if on_gpu and max(devices) >= present:
-        raise UserError(f"trainer.devices={trainer.devices}, but this machine has {present} GPU(s).")
-    return devices
-
-
-def uses_bf16(trainer: TrainerSettings, model: Model) -> bool:
-    if trainer.precision != "auto":
-        return trainer.precision == "bf16-mixed"
-    if model.spec.form == "points":  # eight bits of mantissa are too few to place a point
-        return False
-    if accelerator_of(trainer) == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    is_large = sum(parameter.numel() for parameter in model.parameters()) >= FEWEST_WEIGHTS_FOR_CPU_BF16
-    return (is_large or model.prefers_bf16) and torch.cpu._is_avx512_bf16_supported()

@@ -1,53 +1,53 @@
-"""What a run shows in TensorBoard and under samples/."""
+"""The TensorBoard logger that every run has."""
 
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
-import numpy as np
-from torch.utils.tensorboard import SummaryWriter
+from pytorch_lightning.loggers import TensorBoardLogger
 from torch.utils.tensorboard.summary import hparams
 
-from genexp.evaluation.media import Media, Sound, suffix_of
 from genexp.runs.folder import RunFolder
-from genexp.runs.instantiate import Config, leaves
 
 
-class Board:
-    def __init__(self, folder: RunFolder, config: Config, step: int) -> None:
-        self.folder = folder
+class RunTensorBoard(TensorBoardLogger):
+    """Writes into the run's folder itself, so that TensorBoard names a run as its folder is named."""
+
+    def __init__(self, folder: RunFolder, step: int) -> None:
         _outwait_earlier_events(folder)
         # What a killed run wrote after its last checkpoint is about to happen again.
-        self.writer = SummaryWriter(str(folder.path), purge_step=step + 1, flush_secs=10, max_queue=1000)
-        for stale in folder.samples.glob(f"*/{'[0-9]' * 8}.*"):
-            if int(stale.name[:8]) > step:
-                stale.unlink()
-        settings = {
-            key: value if isinstance(value, int | float | str) else str(value)
-            for key, value in leaves(config)
-            if value is not None and key != "out"
-        }
-        # Not `add_hparams`, which makes a second run; this ties the table to the run's own score.
-        for summary in hparams(settings, {f"val/{config['evaluation']['score']}": None}):
-            self.writer._get_file_writer().add_summary(summary)
+        super().__init__(folder.path, "", "", purge_step=step + 1, flush_secs=10, max_queue=1000)
 
-    def scalars(self, values: dict[str, float], step: int) -> None:
-        for name, value in values.items():
-            self.writer.add_scalar(name, value, step)
+    @property
+    def log_dir(self) -> str:
+        return self.save_dir  # Lightning's would expand a $ in the folder's name
 
-    def media(self, pieces: dict[str, Media], step: int) -> None:
-        for name, piece in pieces.items():
-            path = self.folder.samples / name / f"{step:08d}{suffix_of(piece)}"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            piece.save(path)
-            if isinstance(piece, Sound):
-                self.writer.add_audio(name, piece.wave.clip(-1, 1), step, piece.rate)
-            else:
-                self.writer.add_image(name, np.atleast_3d(np.array(piece)), step, dataformats="HWC")
+    def log_hyperparams(self, params: Any, *_: Any, **__: Any) -> None:
+        # Without the experiment's summary: TensorBoard would take every run's columns and score from the
+        # first that it meets. Given none, it gathers them from all runs.
+        for summary in hparams(params, {})[1:]:
+            self.experiment._get_file_writer().add_summary(summary)
 
-    def flush(self) -> None:
-        self.writer.flush()
+    def save(self) -> None:
+        """No hparams.yaml: the folder has config.yaml."""
 
-    def close(self) -> None:
-        self.writer.close()
+
+@contextmanager
+def quiet_writer_thread() -> Iterator[None]:
+    """The writer's thread prints a traceback on a full disk. The next write raises the same error."""
+    before = threading.excepthook
+
+    def hook(failure: threading.ExceptHookArgs) -> None:
+        if not (issubclass(failure.exc_type, OSError) and "tensorboard" in type(failure.thread).__module__):
+            before(failure)
+
+    threading.excepthook = hook
+    try:
+        yield
+    finally:
+        threading.excepthook = before
 
 
 def _outwait_earlier_events(folder: RunFolder) -> None:

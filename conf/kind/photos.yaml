@@ -1,0 +1,3 @@
+# @package _global_
+# Photos, paintings and the like.
+kind: photos

@@ -1,0 +1,2 @@
+# @package _global_
+# Those of the model's presets that suit the data and the device.

@@ -1,0 +1,2 @@
+# @package _global_
+# The model's file as it stands.

@@ -1,8 +1,0 @@
-# @package _global_
-defaults:
-  - /network: dcgan
-  - _self_
-
-model:
-  network:
-    decoder_norm: none
