@@ -45,6 +45,7 @@ class PresetLoader(ConfigLoaderImpl):
         except HydraException as error:
             raise data_error or error from error.__cause__  # the key may be one that the data would bring
         del cfg.hydra.overrides.task[: len(chosen)]
+        cfg.hydra.output_subdir = None  # the run's folder holds the config
         with open_dict(cfg):
             cfg.presets = picks
         return cfg

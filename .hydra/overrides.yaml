@@ -1,3 +1,0 @@
-- out='/tmp/pytest-of-root/pytest-19/runs0/47'
-- trainer.accelerator=cpu
-- model=centre
