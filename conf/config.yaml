@@ -24,6 +24,8 @@ data:
   jitter: 1.0  # enlarge training pictures by this factor, then crop at random
   on_device: auto  # false reads each batch from the memory map
 
+sampler: {}  # keywords of the model's `generate`, such as sampler.truncation or sampler.temperature
+
 evaluation:
   score: ???  # picks best.ckpt and ranks sweeps; each model names its own
   goal: auto  # min, max or an ideal value; auto is the score's own, and min for one from `measure`

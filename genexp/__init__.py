@@ -8,6 +8,6 @@ __getattr__, __all__ = public_names(
         "errors": ["UserError"],
         "evaluating": ["evaluate"],
         "api": ["resume", "train"],
-        "runs.loading": ["load"],
+        "loading": ["load"],
     },
 )

@@ -64,3 +64,8 @@ def wait_for(condition, process, pause=0.01):
         assert process.poll() is None, process.communicate()[0]
         assert time.monotonic() < deadline
         time.sleep(pause)
+
+
+def visible(folder):
+    """The files under `folder`, in order, but for hidden ones."""
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())

@@ -1,9 +1,13 @@
 """Finish your pictures from their top part, or your sounds from their start, in several ways."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import PurePosixPath
+from typing import Any
 
-from genexp.cli.options import add_run, drawing_options, load_model, positive, require, user_path
+from genexp.cli.options import add_out, add_overrides, add_run, positive, sampler_flags, user_path, work_of
 from genexp.console import console, log
+from genexp.errors import UserError
+from genexp.inference.commands import require
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,9 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--temperature", type=float, help="below 1 is tidier and less varied (default: 1)")
     parser.add_argument("--condition", help="for a conditional model (default: inferred from the kept part)")
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same endings")
-    parser.add_argument(
-        "--out", type=user_path, default="completions", metavar="DIR", help="(default: %(default)s)"
-    )
+    add_out(parser, "completions")
+    add_overrides(parser, "sampler.temperature=0.8")
 
 
 def run(args: Namespace) -> None:
@@ -27,19 +30,43 @@ def run(args: Namespace) -> None:
 
     from genexp.evaluation.media import suffix_of
     from genexp.inference.complete import endings
-    from genexp.inference.inputs import inputs_in
-    from genexp.inference.writing import write
-    from genexp.models.protocols import Completes
+    from genexp.inference.inputs import identity, inputs_in
+    from genexp.inference.output import Output
+    from genexp.inference.sample import SMALLEST_FILE
+    from genexp.inference.writing import media_file
+    from genexp.limits import require_disk
 
-    model = require(load_model(args), Completes, "complete")
-    keep = args.keep if args.keep is not None else 0.5 if args.seconds is None else 1.0
-    options = drawing_options(args, model.complete)
+    model, options = _model_and_options(args)
+    keep = args.keep if args.keep is not None else 1.0 if "seconds" in options else 0.5
     files = inputs_in(args.input, model.spec["x"].kind, args.out)
-    drawn = endings(model, files, keep, args.n, args.seed, args.condition, **options)
-    written = 0
-    for file, number, result in track(drawn, "Drawing", len(files) * args.n, console=console, transient=True):
-        path = args.out / file.name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(result, path.with_name(f"{path.stem}_{number}{suffix_of(result)}"))
-        written += 1
-    log.info("Wrote %d endings to %s", written, args.out)
+    count = len(files) * args.n
+    require_disk(count * SMALLEST_FILE, args.out, f"{count:,} endings", "Lower -n.")
+    with Output(args.out, *work_of(model, args, "seed", "condition"), keep, options) as output:
+
+        def is_done(file: Any, number: int) -> bool:
+            return output.has((identity(file), number))
+
+        drawn = endings(model, files, keep, args.n, args.seed, args.condition, is_done, **options)
+        for file, number, result in track(drawn, "Drawing", count, console=console, transient=True):
+            path = PurePosixPath(file.name)
+            name = path.with_name(f"{path.stem}_{number}{suffix_of(result)}")
+            output.write([media_file((identity(file), number), str(name), result)])
+    if output.written:
+        log.info(f"Wrote {output.written + output.found:,} endings to {args.out}{output.remark}")
+    else:
+        log.info(f"{args.out} already holds these {output.found:,} endings. Another --seed gives new ones.")
+
+
+def _model_and_options(args: Namespace) -> tuple[Any, dict[str, Any]]:
+    from genexp.loading import configured
+    from genexp.models.protocols import accepts, completion_options
+
+    loaded, typed = configured(args.run, args.device, args.trust, args.overrides, sampler_flags(args))
+    model = require(loaded, "complete")
+    options = completion_options(model)
+    for section, _, name in (key.partition(".") for key in typed):
+        if section == "sampler" and not accepts(model.complete, name):
+            raise UserError(f"sampler.{name} has no effect on endings. Leave it out.")
+        if section == "sampler" and name in model.sampler:
+            options[name] = model.sampler[name]
+    return model, options

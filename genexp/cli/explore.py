@@ -1,12 +1,11 @@
 """Walk through a model's code space: interpolations and sweeps, as grids and animations."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from functools import partial
 
-from genexp.cli.options import add_run, load_model, require, user_path
+from genexp.cli.options import add_out, add_run, load_model, refuse_flags, user_path, work_of
 from genexp.console import log
 from genexp.errors import UserError
-from genexp.files import fresh_path
 
 FRAME_MILLISECONDS = 90
 MOST_STEPS = 64
@@ -14,9 +13,7 @@ MOST_STEPS = 64
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument(
-        "--out", type=user_path, default=Path("outputs/explore"), metavar="DIR", help="(default: %(default)s)"
-    )
+    add_out(parser, "outputs/explore")
     parser.add_argument(
         "--dims",
         type=int,
@@ -32,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         type=user_path,
         nargs=2,
         metavar="FILE",
-        help="for a model with an encoder: start from the codes of these two pictures",
+        help="start from the codes of these two pictures, as `genexp encode` finds them",
     )
 
 
@@ -42,20 +39,24 @@ def run(args: Namespace) -> None:
 
     import torch
 
+    from genexp.inference.encode import Encoder
     from genexp.inference.explore import explore
     from genexp.inference.inputs import read_item
-    from genexp.models.protocols import Decodes, Encodes
+    from genexp.inference.output import Output, Piece
 
-    model = require(load_model(args), Decodes, "explore")
-    ends = None
+    model = load_model(args, "explore")
+    ends, condition = None, args.condition
     if args.between:
-        field, device = model.spec["x"], model.device
-        if not isinstance(model, Encodes) or field.kind != "picture":
-            raise UserError("--between needs a model that encodes pictures, such as a VAE. Leave it out.")
-        pictures = torch.stack([read_item(file, field) for file in args.between])
-        ends = model.encode(pictures.to(device))
-    for name, (first, *rest) in explore(model, args.steps, args.seed, args.dims, args.condition, ends):
-        args.out.mkdir(parents=True, exist_ok=True)
-        path = fresh_path(args.out / name)
-        first.save(path, save_all=bool(rest), append_images=rest, duration=FRAME_MILLISECONDS, loop=0)
-        log.info("Wrote %s", path)
+        if model.spec["x"].kind != "picture":
+            refuse_flags(args, "this model does not draw pictures", "between")
+        pictures = torch.stack([read_item(file, model.spec["x"]) for file in args.between])
+        if model.condition_field:  # a walk holds its labels fixed: the first picture's
+            _, condition = Encoder(model, condition, args.seed, steps=1)(pictures[:1])
+        ends, _ = Encoder(model, condition, args.seed)(pictures)
+    work = work_of(model, args, "steps", "seed", "dims", "condition")
+    with Output(args.out, *work, None if ends is None else ends.cpu().numpy()) as output:
+        for name, (first, *rest) in explore(model, args.steps, args.seed, args.dims, condition, ends):
+            film = partial(first.save, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0)
+            save = partial(film, format="GIF") if rest else partial(first.save, format="PNG")
+            output.write([Piece(name, name, save)])
+            log.info("Wrote %s", output.path_of(name))

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from genexp.cli.options import add_run, load_model, positive, user_path
+from genexp.cli.options import add_run, load_model, positive, refuse_flags, user_path
 from genexp.errors import UserError
 
 
@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=user_path, default="model.onnx", metavar="FILE", help="(default: model.onnx)"
     )
-    parser.add_argument("--to", choices=("a", "b"), default="b", help="a translator's direction (default: b)")
+    parser.add_argument("--to", choices=("a", "b"), help="a translator's direction (default: b)")
     parser.add_argument(
         "--size",
         type=positive,
@@ -26,4 +26,7 @@ def run(args: Namespace) -> None:
 
     if args.out.exists():
         raise UserError(f"{args.out} exists already. Remove it, or choose another --out.")
-    print(f"Wrote {args.out}: {export(load_model(args).cpu(), args.out, args.to, args.size)}")
+    model = load_model(args, None).cpu()
+    if not hasattr(model, "translate"):
+        refuse_flags(args, "this model does not translate", "to")
+    print(f"Wrote {args.out}: {export(model, args.out, args.to or 'b', args.size)}")

@@ -1,24 +1,30 @@
 """What several commands share."""
 
-import inspect
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from genexp.device_names import CHOICES
 from genexp.errors import UserError
+from genexp.inference.commands import require
 
-if TYPE_CHECKING:
-    from genexp.models.base import Model
+LARGEST_COUNT = 10**9
+SAMPLER_FLAGS = ("temperature", "seconds")
 
 
 def add_run(parser: ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", type=user_path, help="a run folder, or one checkpoint file")
-    parser.add_argument(
-        "--device", default="auto", help="cpu, cuda or cuda:N (default: a GPU if there is one)"
-    )
+    parser.add_argument("--device", default="auto", help=f"{CHOICES} (default: a GPU if there is one)")
     parser.add_argument("--trust", action="store_true", help="let RUN import code that is not genexp's")
+
+
+def add_overrides(parser: ArgumentParser, examples: str) -> None:
+    parser.add_argument("overrides", nargs="*", metavar="KEY=VALUE", help=f"such as {examples}")
+
+
+def add_out(parser: ArgumentParser, default: str) -> None:
+    parser.add_argument("--out", type=user_path, default=default, metavar="DIR", help=f"(default: {default})")
 
 
 def user_path(text: str) -> Path:
@@ -26,43 +32,34 @@ def user_path(text: str) -> Path:
 
 
 def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ArgumentTypeError("must be at least 1")
+    if not 1 <= int(text) <= LARGEST_COUNT:
+        raise ArgumentTypeError(f"must be at least 1, and at most {LARGEST_COUNT:,}")
     return int(text)
 
 
-def load_model(args: Namespace) -> "Model":
-    from genexp.runs.loading import load
-
-    return load(args.run, args.device, args.trust)
-
-
-def drawing_options(args: Namespace, method: Callable[..., Any]) -> dict[str, Any]:
-    """Those of --temperature and --seconds that were given, if the model's `method` takes them."""
-    options = {name: value for name in ("temperature", "seconds") if (value := vars(args)[name]) is not None}
-    for name, value in options.items():
-        try:
-            inspect.signature(method).bind_partial(**{name: value})
-        except TypeError:
-            raise UserError(f"--{name} means nothing to this run's model. Leave it out.") from None
-    return options
+def sampler_flags(args: Namespace) -> dict[str, Any]:
+    """Those of --temperature and --seconds that were given."""
+    return {name: value for name in SAMPLER_FLAGS if (value := getattr(args, name, None)) is not None}
 
 
-def require(model: "Model", ability: Any, verb: str) -> Any:
-    """Return the model, if it has the ability."""
-    if isinstance(model, ability):
-        return model
-    from genexp.models import protocols
+def load_model(args: Namespace, command: str | None) -> Any:
+    from genexp.loading import configured
 
-    commands = {
-        "sample": protocols.Samples,
-        "explore": protocols.Decodes,
-        "translate": protocols.Translates,
-        "complete": protocols.Completes,
-        "score": (protocols.Discriminates, protocols.HasLikelihood),
-        "evaluate": object,
-    }
-    able = ", ".join(name for name, needed in commands.items() if isinstance(model, needed))  # type: ignore[arg-type]
-    raise UserError(
-        f"This run's model, {type(model).__name__}, cannot {verb}. Commands that work on it: {able}."
+    model, _ = configured(
+        args.run, args.device, args.trust, getattr(args, "overrides", ()), sampler_flags(args)
     )
+    return require(model, command) if command else model
+
+
+def work_of(model: Any, args: Namespace, *flags: str) -> tuple[object, ...]:
+    """All that a command's results depend on, beside its inputs."""
+    weights = (tensor.cpu().float().numpy() for tensor in model.state_dict().values())
+    changes = [each for each in getattr(args, "overrides", ()) if "sampler." not in each.partition("=")[0]]
+    sampler = sorted(getattr(model, "sampler", {}).items())
+    return *weights, changes, sampler, {flag: getattr(args, flag) for flag in flags}
+
+
+def refuse_flags(args: Namespace, reason: str, *flags: str) -> None:
+    for flag in flags:
+        if getattr(args, flag) is not None:
+            raise UserError(f"--{flag} has no effect: {reason}. Leave it out.")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from genexp.cli.options import add_run, positive
-from genexp.errors import UserError
+from genexp.device_names import parsed_device
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +22,5 @@ def run(args: Namespace) -> None:
 def _device_overrides(device: str | None) -> list[str]:
     if device is None:
         return []
-    kind, _, index = device.partition(":")
-    if index and not index.isdigit():
-        raise UserError(f"--device {device} is not cpu, cuda or cuda:N.")
-    return [f"trainer.accelerator={kind}", *([f"trainer.devices=[{index}]"] if index else [])]
+    kind, index = parsed_device(device)
+    return [f"trainer.accelerator={kind}", *([f"trainer.devices=[{index}]"] if index is not None else [])]

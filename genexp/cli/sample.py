@@ -3,43 +3,74 @@
 import os
 import re
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from genexp.cli.options import add_run, drawing_options, load_model, positive, require, user_path
+from genexp.cli.options import (
+    add_out,
+    add_overrides,
+    add_run,
+    load_model,
+    positive,
+    refuse_flags,
+    sampler_flags,
+    user_path,
+    work_of,
+)
+from genexp.errors import UserError
+
+COUNT = 64
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
+    add_overrides(parser, "sampler.truncation=0.7, or a model.KEY with which the weights still fit")
     parser.add_argument(
-        "-n", type=positive, help="how many (default: 64, or one per line of a condition file)"
+        "-n", type=positive, help=f"how many (default: {COUNT}, or one per condition or code)"
     )
     parser.add_argument(
-        "--seed",
-        type=int,
-        help="the same seed gives the same items (default: the number of files in --out, so all are new)",
+        "--seed", type=int, help="the same seed gives the same items (default: one that --out has not seen)"
     )
-    parser.add_argument("--out", type=user_path, default="samples", metavar="DIR", help="(default: samples)")
+    add_out(parser, "samples")
     parser.add_argument(
         "--condition", help='words, as in "blue hair red eyes", or a file with a line of them each'
     )
     parser.add_argument(
-        "--format", choices=("png", "jpg", "jpeg"), default="png", help="of pictures (default: png)"
+        "--codes", type=user_path, metavar="FILE", help="decode these codes: a CSV or .npy file"
     )
+    parser.add_argument("--format", choices=("png", "jpg", "jpeg"), help="of pictures (default: png)")
     parser.add_argument("--grid", action="store_true", help="put the items together, up to 1,024 in a file")
     parser.add_argument("--temperature", type=float, help="for autoregressive models: below 1 is tamer")
     parser.add_argument("--seconds", type=float, help="the length of each sound clip")
 
 
 def run(args: Namespace) -> None:
-    from genexp.inference.writing import write_samples
-    from genexp.models.protocols import Samples
+    from genexp.inference.output import Output
+    from genexp.inference.sample import next_seed, write_samples
 
-    model = require(load_model(args), Samples, "sample")
-    options, condition = drawing_options(args, model.generate), _condition(args.condition)
-    n = args.n or (len(condition) if condition and isinstance(condition, list) else 64)
-    seed = len(list(args.out.glob("*"))) if args.seed is None else args.seed
-    blocks = model.sample_blocks(n, seed=seed, condition=condition, **options)
-    write_samples(blocks, n, model, args.out, args.format, args.grid)
-    print(f"Wrote {n:,} samples to {args.out}, from seed {seed}")
+    model, condition, codes = load_model(args, "sample"), _condition(args.condition), None
+    kind = model.spec["x"].kind
+    if kind == "sound" or (kind == "points" and not args.grid):
+        refuse_flags(args, f"this model draws {kind}, not pictures", "format")
+    n = args.n or (len(condition) if condition and isinstance(condition, list) else COUNT)
+    if args.codes:
+        codes, condition = _codes(args, model, condition)
+        n = len(codes)
+    suffix = "wav" if kind == "sound" else args.format or "png"
+    work = (*work_of(model, args, "grid"), suffix, condition, None if codes is None else codes.numpy())
+    with Output(args.out, *work) as output:
+        seed = args.seed if args.seed is not None else next_seed(output) if codes is None else 0
+
+        def draw(first: int) -> Any:
+            if codes is None:
+                return model.sample_blocks(n, seed=seed, condition=condition, first=first)
+            return model.decode_blocks(codes, seed=seed, condition=condition, first=first)
+
+        write_samples(output, model, draw, n, seed, suffix, args.grid)
+    source = args.codes or f"seed {seed}"
+    if output.written:
+        print(f"Wrote {n:,} samples to {args.out}, from {source}{output.remark}")
+    else:
+        print(f"{args.out} already holds these {n:,} samples, from {source}")
 
 
 def _condition(text: str | None) -> str | list[str] | None:
@@ -51,3 +82,22 @@ def _condition(text: str | None) -> str | list[str] | None:
     # The course's files number their lines, as in "1,blue hair blue eyes".
     numbered = [re.fullmatch(r"\s*\d+\s*,\s*([^\d\s].*)", line) for line in lines]
     return [match[1] for match in numbered if match] if all(numbered) else lines
+
+
+def _codes(args: Namespace, model: Any, condition: str | list[str] | None) -> tuple[Any, Any]:
+    """The codes to decode, and their condition: the file's own, unless one was given."""
+    from genexp.inference.codes import read_codes
+    from genexp.models.protocols import Decodes
+
+    if not isinstance(model, Decodes):
+        refuse_flags(args, "this model has no latent code", "codes")
+    if sampler_flags(args) or any(each.lstrip("+").startswith("sampler.") for each in args.overrides):
+        raise UserError(
+            "Sampler keys have no effect with --codes, which are decoded as they are. Leave them out."
+        )
+    if model.condition_field is None:
+        refuse_flags(args, "with --codes nothing is drawn", "seed")
+    codes, conditions = read_codes(args.codes, model.code_size)
+    if args.n and args.n > len(codes):
+        raise UserError(f"{args.codes} holds only {len(codes):,} codes. Leave -n out.")
+    return codes[: args.n], condition or (conditions if model.condition_field else None) or None

@@ -39,6 +39,8 @@ def protected(override: str, sweeping: bool) -> str:
     key, equals, value = override.partition("=")
     if not equals and not key.startswith("~"):
         raise UserError(f"'{override}' is not an override. Write KEY=VALUE, as in model=vae or seed=1.")
+    if key.startswith("sampler."):  # its keys are the keywords of a method, which checks them
+        return protected(f"++{override}", sweeping)
     is_quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
     if not equals or is_quoted or value == "null":
         return override

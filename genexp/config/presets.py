@@ -9,8 +9,6 @@ from genexp.data.dataset import Dataset
 from genexp.errors import UserError, suggest
 from genexp.runs.config_tree import Config
 
-SMALLEST_PHOTO = 32  # pixels a side
-
 
 @dataclass
 class Traits:
@@ -62,8 +60,7 @@ class Traits:
         pictures = [each for each in self.data.spec.fields.values() if each.kind == "picture"]
         if not pictures:
             return self.data.spec.form
-        is_photo = all(min(each.shape[1:]) >= SMALLEST_PHOTO and not each.palette for each in pictures)
-        return "photos" if is_photo else "pictures"
+        return "photos" if all(each.is_photo for each in pictures) else "pictures"
 
     def count(self) -> int | None:
         return self.data.count("train") if self.data else None

@@ -7,6 +7,8 @@ Form = Literal["pictures", "points", "sound", "paired", "unpaired"]
 Fit = Literal["crop", "pad"]
 Colour = tuple[int, ...]
 
+SMALLEST_PHOTO = 32  # pixels a side
+
 
 @dataclass(frozen=True)
 class Field:
@@ -38,6 +40,10 @@ class Field:
     @property
     def value_range(self) -> tuple[float, float] | None:
         return (-1.0, 1.0) if self.kind in ("picture", "sound") else None
+
+    @property
+    def is_photo(self) -> bool:
+        return self.kind == "picture" and min(self.shape[1:]) >= SMALLEST_PHOTO and not self.palette
 
     @property
     def class_counts(self) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from PIL import Image
 from torch import Tensor
 
 from genexp.data.batches import to_bytes
-from genexp.data.spec import Field
+from genexp.data.spec import Colour, Field
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,10 +27,10 @@ class Sound:
     wave: np.ndarray  # (T,), in [-1, 1]
     rate: int
 
-    def save(self, path: Path) -> None:
+    def save(self, file: Path | BinaryIO) -> None:
         import soundfile
 
-        soundfile.write(path, self.wave.clip(-1, 1), self.rate)
+        soundfile.write(file, self.wave.clip(-1, 1), self.rate, format="WAV")
 
 
 Media = Image.Image | Sound
@@ -47,6 +47,12 @@ def to_images(pictures: Tensor) -> list[Image.Image]:
 
 def to_image(picture: Tensor) -> Image.Image:
     return to_images(picture[None])[0]
+
+
+def opaque(image: Image.Image, background: Colour = (255, 255, 255)) -> Image.Image:
+    if image.mode != "RGBA":
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, background), image).convert("RGB")
 
 
 def grid(pictures: Tensor, columns: int | None = None) -> Image.Image:

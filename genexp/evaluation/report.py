@@ -16,11 +16,14 @@ from genexp.evaluation.metrics.base import Metric, SampleMetric, compared
 from genexp.evaluation.metrics.custom import custom_mode
 from genexp.evaluation.metrics.latent import EstimatedLikelihood
 from genexp.evaluation.settings import EvaluationSettings
+from genexp.limits import require_memory
 from genexp.models.protocols import Samples
 from genexp.runs.modes import Mode
 from genexp.unused import no_effect
 
 FIGURES = (samples.figures, latent.figures, completions.figures, translation.figures)
+ROUGH_MARGIN = 0.5
+BYTES_PER_SAMPLE = 1024  # the least that scores keep of each
 FEATURES_NEED = {
     "classifier": "labelled pictures or points, and a model that samples or translates",
     "dinov2": "a model that samples pictures",
@@ -68,6 +71,10 @@ def check(context: EvalContext) -> dict[str, Mode]:
     with _own_stream(context):
         metrics = registry.applicable(context)
         _refuse_idle_settings(context, metrics)
+        if draws_samples(context):
+            require_memory(BYTES_PER_SAMPLE * settings.samples, "Scoring", "Lower evaluation.samples.")
+        if isinstance(context.model, Samples) and context.model.sampler:
+            context.model.sample(1, seed=0)  # only `generate` knows which values it refuses
         known = [name for metric in metrics for name in metric.names()]
         modes = {
             name: mode_of(name, settings) for metric in registry.chosen(context) for name in metric.names()
@@ -94,6 +101,22 @@ def mode_of(name: str, settings: EvaluationSettings | Mapping[str, Any] | None =
     if name in section.get("metrics", {}):
         return custom_mode(name, section["metrics"][name])
     return registry.built_in_mode(name) or "min"
+
+
+def draws_samples(context: EvalContext) -> bool:
+    with _own_stream(context):
+        return any(isinstance(metric, SampleMetric) for metric in registry.chosen(context))
+
+
+def margin_of(context: EvalContext) -> float:
+    """By what share an earlier checkpoint must be better, to be preferred to a later one."""
+    settings, pictures = (
+        context.settings,
+        [f for f in context.data.spec.fields.values() if f.kind == "picture"],
+    )
+    are_photos = bool(pictures) and all(field.is_photo for field in pictures)
+    is_rough = any(settings.score in metric.rough_on_photos for metric in registry.METRICS)
+    return ROUGH_MARGIN if are_photos and is_rough and mode_of(settings.score, settings) == "min" else 0.0
 
 
 def _own_stream(context: EvalContext) -> AbstractContextManager[None]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, FiniteFloat, PositiveInt
+from pydantic import BaseModel, Field, FiniteFloat
 
 Features = Literal["classifier", "dinov2", "inception"]
 
@@ -12,5 +12,5 @@ class EvaluationSettings(BaseModel, extra="forbid", frozen=True):
     goal: Literal["auto", "min", "max"] | FiniteFloat = "auto"  # a number is the ideal value
     samples: Annotated[int, Field(ge=2)] = 1000  # the most items, real or generated, that a score uses
     features: tuple[Features, ...] = ()
-    importance_samples: PositiveInt | None = None
+    importance_samples: Annotated[int, Field(ge=1, le=10**7)] | None = None
     metrics: dict[str, dict[str, Any]] = {}  # the user's own, by name

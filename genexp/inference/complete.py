@@ -1,6 +1,6 @@
 """Users' own pictures and sounds, finished by a model."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -17,11 +17,13 @@ from genexp.data.spec import Field
 from genexp.errors import UserError
 from genexp.evaluation import media
 from genexp.inference.inputs import readable
+from genexp.limits import require_memory
 from genexp.models.conditions import Condition, labels_for
 from genexp.models.protocols import kept_count
 from genexp.seeding import seeded
 
 ITEMS_AT_ONCE = 64
+FEWEST_HEARD, WINDOWS_HEARD = 2**16, 16  # far more than a model can have learned to use
 
 
 def endings(
@@ -31,33 +33,35 @@ def endings(
     count: int,
     seed: int,
     condition: Condition,
-    **options: float,
+    is_done: Callable[[File, int], bool],
+    **options: Any,
 ) -> Iterator[tuple[File, int, media.Media]]:
-    """`count` numbered results for each file. One that cannot be read is named and skipped."""
+    """`count` numbered results for each file, but for those that are done. An unreadable file is skipped."""
     field = model.spec["x"]
-    if keep == 1 and field.kind == "sound" and "seconds" not in options:
-        raise UserError(
-            "--keep 1 leaves nothing to draw: lower it, or add --seconds 1 to go on from the end."
-        )
-    finisher: Any = SoundFinisher(field) if field.kind == "sound" else PictureFinisher(field, keep)
+    finisher: Any = (
+        SoundFinisher(field, keep, options) if field.kind == "sound" else PictureFinisher(field, keep)
+    )
     labels_at = labels_for(getattr(model, "condition_field", None), condition, seed)
-    prepared = ((file, whole, finisher.beginning(whole)) for file, whole in readable(files, finisher.read))
+    prepared = ((file, whole, *finisher.beginning(whole)) for file, whole in readable(files, finisher.read))
     # Clips differ in length, so two files cannot share a batch.
     together = 1 if field.kind == "sound" else max(1, ITEMS_AT_ONCE // count)
     drawn = 0
     while some := list(islice(prepared, together)):
-        jobs = [(*each, number) for each in some for number in range(1, count + 1)]
-        for start in range(0, len(jobs), ITEMS_AT_ONCE):
-            block = jobs[start : start + ITEMS_AT_ONCE]
-            x = torch.stack([beginning for _, _, beginning, _ in block]).to(model.device)
-            labels = None if condition is None else labels_at(range(drawn, drawn + len(x)))
-            with seeded(x.device, seed, "complete", drawn), torch.no_grad():
+        jobs = ((*each, number) for each in some for number in range(1, count + 1))
+        while block := list(islice(jobs, ITEMS_AT_ONCE)):
+            sources, wholes, beginnings, shares, numbers = zip(*block, strict=True)
+            first, drawn = drawn, drawn + len(block)
+            done = list(map(is_done, sources, numbers))
+            if all(done):
+                continue
+            x = torch.stack(beginnings).to(model.device)
+            labels = None if condition is None else labels_at(range(first, drawn))
+            with seeded(x.device, seed, "complete", first), torch.no_grad():
                 completed = model.complete(
-                    x, keep, None if labels is None else labels.to(x.device), **options
+                    x, shares[0], None if labels is None else labels.to(x.device), **options
                 )
-            drawn += len(x)
-            for (file, whole, _, number), item in zip(block, completed, strict=True):
-                yield file, number, finisher.joined(whole, item)
+            for row in (row for row in range(len(block)) if not done[row]):
+                yield sources[row], numbers[row], finisher.joined(wholes[row], completed[row])
 
 
 class PictureFinisher:
@@ -81,13 +85,13 @@ class PictureFinisher:
         is_grey = self.channels == 1 and (pixels == pixels[0]).all()
         return to_image(pixels[:1] if is_grey else pixels)
 
-    def beginning(self, picture: Image.Image) -> Tensor:
+    def beginning(self, picture: Image.Image) -> tuple[Tensor, float]:
         """The top is cut off before it is resized, so that nothing of the hidden part leaks into it."""
         small = Image.new(picture.mode, (self.width, self.height))
         if self.rows:
             top = picture.crop((0, 0, picture.width, kept_count(self.keep, picture.height)))
             small.paste(top.resize((self.width, self.rows), self.filter))
-        return to_model_range(torch.from_numpy(to_pixels(small, self.channels, None)))
+        return to_model_range(torch.from_numpy(to_pixels(small, self.channels, None))), self.keep
 
     def joined(self, picture: Image.Image, completed: Tensor) -> media.Media:
         top = kept_count(self.keep, picture.height)
@@ -98,16 +102,31 @@ class PictureFinisher:
 
 
 class SoundFinisher:
-    """The result is mono, at the model's rate."""
+    """The result is mono, at the model's rate. The model hears only the end of the part that is kept."""
 
-    def __init__(self, field: Field) -> None:
-        self.rate = field.sample_rate
+    def __init__(self, field: Field, keep: float, options: dict[str, Any]) -> None:
+        self.rate, self.keep, self.seconds = field.sample_rate, keep, options.get("seconds")
+        self.heard = max(FEWEST_HEARD, WINDOWS_HEARD * field.shape[-1])
+        if keep == 1 and self.seconds is None:
+            raise UserError(
+                "--keep 1 leaves nothing to draw: lower it, or add --seconds 1 to go on from the end."
+            )
+        if self.seconds is not None:
+            require_memory(64 * self.seconds * self.rate, f"{self.seconds:g} seconds", "Lower --seconds.")
 
     def read(self, file: File) -> np.ndarray:
         return read_sound(file, self.rate)
 
-    def beginning(self, wave: np.ndarray) -> Tensor:
-        return torch.from_numpy(wave)[None]
+    def beginning(self, wave: np.ndarray) -> tuple[Tensor, float]:
+        """What the model is given, and the share of it to keep."""
+        start, kept = self._heard_part(wave)
+        part = wave[start:] if self.seconds is None else wave[start:kept]
+        return torch.from_numpy(part)[None], (kept - start) / max(1, len(part))
 
     def joined(self, wave: np.ndarray, completed: Tensor) -> media.Media:
-        return media.Sound(completed[0].cpu().numpy(), self.rate)
+        start, _ = self._heard_part(wave)
+        return media.Sound(np.concatenate([wave[:start], completed[0].cpu().numpy()]), self.rate)
+
+    def _heard_part(self, wave: np.ndarray) -> tuple[int, int]:
+        kept = kept_count(self.keep, len(wave))
+        return max(0, kept - self.heard), kept

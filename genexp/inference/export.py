@@ -1,6 +1,7 @@
 """A model's generator, decoder or translator as one ONNX file."""
 
 import logging
+import math
 import warnings
 from collections.abc import Callable
 from importlib.util import find_spec
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 
 from genexp.errors import UserError
 from genexp.files import replacing
+from genexp.limits import require_memory
 from genexp.models.base import Model
 from genexp.models.protocols import Decodes, Domain, Translates
 
@@ -75,6 +77,7 @@ def _ability(
     if isinstance(model, Translates):
         channels, *trained = model.spec["a" if to == "b" else "b"].shape
         shape = (channels, *(size or trained))
+        require_memory(256 * math.prod(shape), "Exporting at this size", "Lower --size.")
         model.translate(torch.zeros(1, *shape), to)  # a refusal is clearer here than inside the exporter
         return lambda x: model.translate(x, to), lambda n: {"x": torch.rand(n, *shape) * 2 - 1}
     if not isinstance(model, Decodes):

@@ -32,9 +32,16 @@ def inputs_in(path: Path, kind: str, out: Path | None = None) -> list[File]:
     return [file for file in listing.files if out not in (root / file.name).parents]
 
 
-def readable(files: Iterable[File], read: Callable[[File], T]) -> Iterator[tuple[File, T]]:
+def identity(file: File) -> tuple[object, ...]:
+    """Changes with the file's content, as far as its size and date tell, and not when its folder is moved."""
+    return file.name, *file.stamp[:2]
+
+
+def readable(
+    files: Iterable[File], read: Callable[[File], T], may_be_empty: bool = False
+) -> Iterator[tuple[File, T]]:
     """Each file and what `read` makes of it. One that cannot be read is named and skipped."""
-    found = False
+    found = may_be_empty
     for file in files:
         try:
             content = read(file)
@@ -52,21 +59,24 @@ def read_item(file: File | Path, field: Field) -> Tensor:
     if field.kind == "sound":
         return torch.tensor(read_sound(file, field.sample_rate))[None]
     pixels = read_picture(file, field.shape[0], field.shape[1:], field.background, field.fit)
-    if field.palette:
-        pixels = snap(pixels[None], np.array(field.palette, np.uint8))[0]
-    return to_model_range(torch.tensor(pixels))
+    return to_model_range(torch.tensor(in_palette(pixels, field)))
 
 
-def read_items(path: Path, field: Field) -> Iterator[tuple[str, Tensor]]:
+def in_palette(pixels: np.ndarray, field: Field) -> np.ndarray:
+    """A uint8 (C, H, W) picture in the colours that training reduced its pictures to."""
+    return snap(pixels[None], np.array(field.palette, np.uint8))[0] if field.palette else pixels
+
+
+def read_items(path: Path, field: Field, out: Path | None = None) -> Iterator[tuple[str, Tensor]]:
     """Each item's name and value."""
     if field.kind == "points":
         return _read_points(path, field.shape[0])
-    items = readable(inputs_in(path, field.kind), lambda file: read_item(file, field))
+    items = readable(inputs_in(path, field.kind, out), lambda file: read_item(file, field))
     return ((file.name, item) for file, item in items)
 
 
 def _read_points(path: Path, size: int) -> Iterator[tuple[str, Tensor]]:
-    cure = f"This model scores points: give a text file with {size} numbers on each line."
+    cure = f"This model takes points: give a text file with {size} numbers on each line."
     if path.is_dir():
         raise UserError(f"{path} is a folder. {cure}")
     for number, line in enumerate(read_text(path).strip().splitlines() or [""], 1):

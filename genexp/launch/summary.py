@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from genexp.console import IN_NOTEBOOK, console, log
+from genexp.inference.commands import commands_for
 from genexp.runs.config_tree import Config
+from genexp.runs.diagnosis import beside_real, diagnosis
 from genexp.runs.folder import SWEEP_FILE, RunFolder
 from genexp.runs.instantiate import locate
 from genexp.runs.records import Provenance
@@ -57,9 +59,15 @@ def summarise(folder: RunFolder) -> Path:
     if best := progress.best:
         # The deciding score first; one for each direction is left to `evaluate`.
         names = dict.fromkeys([str(progress.score), *(name for name in best.metrics if "_to_" not in name)])
-        scores = ", ".join(f"{name} {best.metrics[name]:.4g}" for name in names)
+        scores = ", ".join(beside_real(name, best.metrics[name], best.real) for name in names)
         console.print(f"Best on validation, at step {best.step}: {scores}")
-    for path in [*folder.best_figures().values(), *sorted(folder.path.glob("fit-profile*.txt"))]:
+    if verdict := diagnosis(progress):
+        console.print(verdict)
+    for path in [
+        *folder.best_figures().values(),
+        *folder.samples.glob("*.gif"),
+        *sorted(folder.path.glob("fit-profile*.txt")),
+    ]:
         console.print(f"See: {path}")
     if not IN_NOTEBOOK:
         _suggest_commands(quoted(folder.path), config)
@@ -70,15 +78,9 @@ def summarise(folder: RunFolder) -> Path:
 
 
 def _suggest_commands(run: str, config: Config) -> None:
-    from genexp.models import protocols
-
     console.print("Next:")
-    model_class, trusting = (
-        locate(config["model"]["_target_"], "model"),
-        run + trust_flag(config, FOR_SAMPLING),
-    )
-    if issubclass(model_class, protocols.Samples):
-        console.print(f"  genexp sample {trusting} -n 64")
-    elif hasattr(model_class, "translate"):
-        console.print(f"  genexp translate {trusting} INPUT --to b")
+    commands = commands_for(locate(config["model"]["_target_"], "model"))
+    for command, arguments in {"sample": "-n 64", "translate": "INPUT --to b"}.items():
+        if command in commands:
+            console.print(f"  genexp {command} {run}{trust_flag(config, FOR_SAMPLING)} {arguments}")
     console.print(f"  genexp evaluate {run}{trust_flag(config, FOR_SCORING)}")

@@ -39,7 +39,7 @@ def labels_for(field: Field | None, condition: Condition, seed: int) -> Callable
 
 def words_for(field: Field, labels: Tensor | Sequence[int]) -> str:
     """One item's labels as a condition that asks for them again."""
-    return " ".join(phrases[int(label)] for phrases, label in zip(_phrases(field), labels, strict=True))
+    return " ".join(phrases[int(label)] for phrases, label in zip(phrases_of(field), labels, strict=True))
 
 
 def required(labels: Tensor | None) -> Tensor:
@@ -76,7 +76,7 @@ def _checked(field: Field, labels: Tensor) -> list[list[int]]:
     return rows.long().tolist()
 
 
-def _phrases(field: Field) -> list[list[str]]:
+def phrases_of(field: Field) -> list[list[str]]:
     """How each value is written: with its attribute's name only where attributes share values."""
     values = [value for vocabulary in field.vocabularies.values() for value in vocabulary]
     shared = len(set(values)) < len(values)
@@ -111,7 +111,7 @@ def _parse(field: Field, text: str, meanings: _Meanings) -> list[int]:
     while words:
         length, options = _longest_phrase(words, meanings)
         if len(options) != 1:
-            known = [phrase for phrases in _phrases(field) for phrase in phrases]
+            known = [phrase for phrases in phrases_of(field) for phrase in phrases]
             problem = "is ambiguous" if options else "is not a word that this model knows"
             raise UserError(f"In the condition '{text}', '{words[0]}' {problem}. {suggest(words[0], known)}")
         ((attribute, label),) = options

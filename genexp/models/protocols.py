@@ -4,8 +4,10 @@ A model inherits `Samples` or `Decodes`. It has any other ability just by defini
 Tensors are batched, on the model's device, in the shapes and ranges of `genexp.data.Field`.
 """
 
+import inspect
 import math
 from collections.abc import Callable, Iterator
+from itertools import chain, count, pairwise, takewhile
 from typing import Any, Literal, Protocol, runtime_checkable
 
 import torch
@@ -14,6 +16,7 @@ from torch import Tensor
 from genexp.data.batches import Batch
 from genexp.data.spec import Field
 from genexp.errors import UserError
+from genexp.limits import require_memory
 from genexp.models.base import Model
 from genexp.models.conditions import Condition, labels_for
 from genexp.seeding import seeded
@@ -28,9 +31,11 @@ class Samples(Model):
     """Draws new items. A subclass writes `generate`; users call `sample`."""
 
     condition_field: Field | None = None  # a conditional model sets this to `spec["label"]`
+    sampler: dict[str, Any] = {}  # noqa: RUF012 - the config's keywords for `generate`; replaced, never changed
+    first_blocks: tuple[int, ...] = (4, 64)  # where the first blocks end, so that a few items cost little
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
-        """Draw `n` items, using torch's default generators. May take keyword options, as `temperature`."""
+        """Draw `n` items, using torch's default generators. Further keywords are its `sampler` keys."""
         raise NotImplementedError
 
     @property
@@ -42,6 +47,7 @@ class Samples(Model):
         self, n: int, *, seed: int | None = None, condition: Condition = None, **options: Any
     ) -> Tensor:
         """Draw `n` items. With a `seed`, the first items are the same for every `n`."""
+        require_memory(4 * n * math.prod(self.spec["x"].shape), f"{n:,} samples", "Use sample_blocks.")
         return torch.cat([x for x, _ in self.sample_blocks(n, seed=seed, condition=condition, **options)])
 
     def labels_for(self, condition: Condition, n: int, seed: int = 0) -> Tensor | None:
@@ -50,30 +56,73 @@ class Samples(Model):
         return None if labels is None else labels.to(self.device)
 
     def sample_blocks(
-        self, n: int, *, seed: int | None = None, condition: Condition = None, **options: Any
+        self, n: int, *, seed: int | None = None, condition: Condition = None, first: int = 0, **options: Any
     ) -> Iterator[tuple[Tensor, Tensor | None]]:
-        """`sample` in bounded memory: yields a block of items and their labels at a time."""
+        """`sample` in bounded memory: a block of items and their labels at a time, from item `first` on."""
         if n < 1:
             raise UserError(f"Cannot draw {n} samples: ask for at least 1.")
+        for name in options:
+            if not accepts(self.generate, name):
+                raise UserError(f"The keyword '{name}' means nothing to {type(self).__name__}. Leave it out.")
+        options = self.sampler | options
+        if seconds := options.get("seconds"):
+            size = 16 * self.block_size * seconds * self.spec["x"].sample_rate
+            require_memory(size, f"Clips of {seconds:g} seconds", "Ask for shorter ones.")
         if seed is None:
             seed = int(torch.randint(2**31, ()))
-        labels_at: Callable[[range], Tensor | None] = labels_for(self.condition_field, condition, seed)
-        for start in range(0, n, self.block_size):
-            # Always a whole block, so that an item never depends on how many were asked for.
-            labels = labels_at(range(start, start + self.block_size))
-            labels = None if labels is None else labels.to(self.device)
-            with seeded(self.device, seed, "sample", start), torch.no_grad():
-                items = self.generate(self.block_size, labels, **options)
-            yield items[: n - start], None if labels is None else labels[: n - start]
+        # Always a whole block, so that an item never depends on how many were asked for.
+        return self._blocks(
+            n, seed, condition, first, lambda rows, labels: self.generate(len(rows), labels, **options)
+        )
+
+    def _blocks(
+        self,
+        n: int,
+        seed: int,
+        condition: Condition,
+        first: int,
+        make: Callable[[range, Tensor | None], Tensor],
+    ) -> Iterator[tuple[Tensor, Tensor | None]]:
+        labels_at, size = labels_for(self.condition_field, condition, seed), self.block_size
+        edges = chain([0], (edge for edge in self.first_blocks if edge < size), count(size, size))
+        for start, stop in takewhile(lambda block: block[0] < n, pairwise(edges)):
+            if stop > first:
+                labels = labels_at(range(start, stop))
+                labels = None if labels is None else labels.to(self.device)
+                with seeded(self.device, seed, "sample", start), torch.no_grad():
+                    items = make(range(start, stop), labels)
+                wanted = slice(max(0, first - start), n - start)
+                yield items[wanted], None if labels is None else labels[wanted]
+
+
+def accepts(method: Callable[..., Any], keyword: str) -> bool:
+    """Whether `keyword` can follow the items, or their number, and the labels."""
+    try:
+        inspect.signature(method).bind_partial(None, None, **{keyword: None})
+    except TypeError:
+        return False
+    return keyword != "labels"
 
 
 class Decodes(Samples):
     """Turns a code of `code_size` numbers into an item, and samples by decoding z ~ N(0, I)."""
 
     code_size: int
+    first_blocks = ()  # one pass is quick
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         raise NotImplementedError
+
+    def decode_blocks(
+        self, codes: Tensor, *, seed: int = 0, condition: Condition = None, first: int = 0
+    ) -> Iterator[tuple[Tensor, Tensor | None]]:
+        """`sample_blocks`, from given codes."""
+
+        def decoded(rows: range, labels: Tensor | None) -> Tensor:
+            z = codes[rows.start : rows.stop].to(self.device)
+            return self.decode(z, None if labels is None else labels[: len(z)])
+
+        return self._blocks(len(codes), seed, condition, first, decoded)
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
         # Drawn on the CPU, so that a seed gives the same codes on every device.
@@ -124,6 +173,14 @@ def real_positions(batch: Batch) -> Tensor:
 class Completes(Protocol):
     def complete(self, x: Tensor, keep: float, labels: Tensor | None = None) -> Tensor:
         """`x` with its first `keep` share untouched and the rest drawn anew."""
+
+
+def completion_options(model: Any) -> dict[str, Any]:
+    """The sampler keys that `complete` shares with `generate`. A clip's length is not an ending's."""
+    sampler = getattr(model, "sampler", {})
+    return {
+        name: value for name, value in sampler.items() if name != "seconds" and accepts(model.complete, name)
+    }
 
 
 def kept_count(keep: float, total: int) -> int:

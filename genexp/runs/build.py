@@ -52,13 +52,16 @@ def build_model(config: Config, spec: DataSpec) -> "Model":
     """The model with its starting weights, which depend on `seed` alone."""
     import torch
 
+    from genexp.runs.sampler import set_sampler
     from genexp.seeding import seeded
 
     model_class = locate(config["model"]["_target_"], "model")
     if not _suits(model_class, spec):
         raise UserError(_mismatch(model_class, spec))
     with seeded(torch.device("cpu"), config["seed"], "weights"):
-        return instantiate(config["model"], "model", spec)
+        model = instantiate(config["model"], "model", spec)
+    set_sampler(model, config.get("sampler") or {})
+    return model
 
 
 def _suits(model_class: type["Model"], spec: DataSpec) -> bool:

@@ -1,24 +1,14 @@
 """From a checkpoint to a model that is ready to use."""
 
-from pathlib import Path
-
 import torch
 from torch import Tensor
 
 from genexp.data.spec import DataSpec
+from genexp.device_names import parsed_device
 from genexp.errors import UserError
 from genexp.models.base import Model
 from genexp.runs.build import build_model
-from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
-from genexp.runs.trust import FOR_SAMPLING
-
-
-def load(run: str | Path, device: str | torch.device = "cpu", trust: bool = False) -> Model:
-    """The model of a checkpoint file, or of a run folder's best one: averaged weights, in eval mode.
-
-    `trust` lets the checkpoint import classes that are not genexp's, such as a model of your own.
-    """
-    return model_of(read_checkpoint(checkpoint_of(run), trust, FOR_SAMPLING), device)
+from genexp.runs.checkpoint import Checkpoint
 
 
 def model_of(checkpoint: Checkpoint, device: str | torch.device) -> Model:
@@ -43,10 +33,10 @@ def put_weights(model: Model, weights: dict[str, Tensor], source: str) -> None:
 
 
 def device_named(name: str | torch.device) -> torch.device:
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    known = ["cpu", *(f"cuda:{index}" for index in range(torch.cuda.device_count() * (name != "cpu")))]
-    name = "cuda:0" if str(name) in ("cuda", "gpu") else str(name)
-    if name not in known:
-        raise UserError(f"This machine has no device '{name}'. It has: {', '.join(known)}.")
-    return torch.device(name)
+    kind, index = parsed_device(name)
+    if kind == "cpu" or (kind == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if (index or 0) >= (count := torch.cuda.device_count()):
+        known = ", ".join(["cpu", *(f"cuda:{each}" for each in range(count))])
+        raise UserError(f"This machine has no device '{name}'. It has: {known}.")
+    return torch.device("cuda", index or 0)

@@ -1,5 +1,6 @@
 """What a run says about itself: run.json and metrics.json."""
 
+import math
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -41,6 +42,8 @@ class Validation(BaseModel):
     step: int
     metrics: dict[str, float]
     counts: dict[str, int] = {}  # of the items behind the scores
+    real: dict[str, float] = {}  # what real items score
+    margin: float = 0.0  # it still counts as the best if the deciding score is worse by up to this share
 
 
 class Progress(BaseModel):
@@ -62,6 +65,10 @@ class Progress(BaseModel):
 
 
 def best_of(validations: list[Validation], score: str, mode: Mode) -> Validation | None:
-    """The earliest with the best `score`."""
-    scored = [validation for validation in validations if score in validation.metrics]
-    return min(scored, key=lambda validation: cost(validation.metrics[score], mode), default=None)
+    """The earliest with the best `score`, or the latest that is within its margin of that."""
+    best, lowest = None, math.inf
+    for validation in (each for each in validations if score in each.metrics):
+        value = cost(validation.metrics[score], mode)
+        if value < lowest + (validation.margin * abs(lowest) if best else 0):
+            best, lowest = validation, min(lowest, value)
+    return best

@@ -8,6 +8,7 @@ from typing import Any
 
 from genexp.files import write_whole
 from genexp.runs.modes import describe
+from genexp.spreadsheets import as_text
 from genexp.sweeps.compare import RETROACTIVE, Group, Ranking, Run, by_data
 
 
@@ -97,10 +98,10 @@ def save_ranking(ranking: Ranking, folder: Path) -> None:
     text = io.StringIO()
     writer = csv.writer(text)
     columns = ["mean", "spread", "seeds", "best_checkpoint"]
-    writer.writerow(map(_as_text, ["rank", *ranking.groups[0].values, "score", *columns, "problems"]))
+    writer.writerow(map(as_text, ["rank", *ranking.groups[0].values, "score", *columns, "problems"]))
     for row, group in rows:
         cells = [row["rank"], *group.values.values(), ranking.score, *(row[name] for name in columns)]
-        writer.writerow(map(_as_text, [*cells, " | ".join(problems(group.runs))]))
+        writer.writerow(map(as_text, [*cells, " | ".join(problems(group.runs))]))
     page = render(
         TEMPLATES / "ranking.html",
         ranking=ranking,
@@ -123,8 +124,3 @@ def save_ranking(ranking: Ranking, folder: Path) -> None:
         ("summary.html", page.encode()),
     ):
         write_whole(folder / name, content)
-
-
-def _as_text(cell: object) -> object:
-    """Keep a spreadsheet from running a user's text as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell

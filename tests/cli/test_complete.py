@@ -3,6 +3,10 @@ import pytest
 import soundfile
 from PIL import Image
 
+from genexp.inference import complete
+from genexp.models import WaveNet
+from tests.support import visible
+
 QUICK = ("trainer.max_steps=1", "trainer.limit_val_batches=0")
 
 
@@ -69,8 +73,8 @@ def test_a_folder_skips_what_is_broken_and_nothing_is_overwritten(cli, painter, 
     for name in ("a.png", "a.jpg"):
         Image.fromarray(noise(8, 8, 3)).save(tmp_path / "in" / name)
     (tmp_path / "in" / "broken.png").write_text("no picture")
-    for runs in (1, 2):
-        result = cli("complete", painter, tmp_path / "in", "-n", 1, "--out", tmp_path / "out")
+    for seed, runs in ((0, 1), (0, 1), (1, 2)):
+        result = cli("complete", painter, tmp_path / "in", "-n", 1, "--seed", seed, "--out", tmp_path / "out")
         assert result.code == 0
         assert "broken.png" in result.err
         assert len(pixels_in(tmp_path / "out")) == 2 * runs
@@ -78,9 +82,9 @@ def test_a_folder_skips_what_is_broken_and_nothing_is_overwritten(cli, painter, 
 
 def test_earlier_endings_are_not_completed_again(cli, painter, tmp_path):
     Image.fromarray(noise(8, 8, 3)).save(tmp_path / "a.png")
-    for _ in range(2):
-        cli("complete", painter, tmp_path, "-n", 1, "--out", tmp_path / "out")
-    assert sorted(path.name for path in (tmp_path / "out").rglob("*")) == ["a_1.png", "a_1_2.png"]
+    for seed in range(2):
+        cli("complete", painter, tmp_path, "-n", 1, "--seed", seed, "--out", tmp_path / "out")
+    assert [path.name for path in visible(tmp_path / "out")] == ["a_1.png", "a_1_2.png"]
 
 
 @pytest.mark.parametrize("flags, kept, length", [((), 50, 100), (("--seconds", 0.01), 100, 140)])
@@ -104,6 +108,7 @@ def test_a_sound_keeps_its_start_sample_for_sample(cli, singer, tmp_path, flags,
         ("painter", "a.png", ("--temperature", -1), "from 0 up"),
         ("painter", "a.png", ("--condition", "7"), "not conditional"),
         ("painter", "a.wav", (), "no picture files"),
+        ("singer", "a.wav", ("--seconds", 1e12), "Lower --seconds"),
         ("singer", "a.wav", ("--keep", 1), "--seconds"),
     ],
 )
@@ -114,3 +119,17 @@ def test_mistakes_are_explained(cli, request, tmp_path, run, name, flags, cure):
     assert result.code != 0
     assert cure in result.err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("flags", [("--keep", 0.99), ("--seconds", 0.01)])
+def test_the_end_of_a_long_recording_gives_what_all_of_it_would(cli, singer, tmp_path, monkeypatch, flags):
+    soundfile.write(tmp_path / "long.wav", np.random.default_rng(0).uniform(-1, 1, 5000), 4000)
+    cli("complete", singer, tmp_path / "long.wav", *flags, "-n", 1, "--out", tmp_path / "all")
+    lengths, symbols = [], WaveNet._extend
+    monkeypatch.setattr(complete, "FEWEST_HEARD", 0)
+    monkeypatch.setattr(
+        WaveNet, "_extend", lambda m, x, *rest: lengths.append(x.shape[2]) or symbols(m, x, *rest)
+    )
+    cli("complete", singer, tmp_path / "long.wav", *flags, "-n", 1, "--out", tmp_path / "end")
+    assert lengths == [16 * 64]
+    assert (tmp_path / "end" / "long_1.wav").read_bytes() == (tmp_path / "all" / "long_1.wav").read_bytes()

@@ -5,6 +5,7 @@ from PIL import Image
 
 import genexp
 from genexp.evaluation.media import to_image
+from tests.support import visible
 
 QUICK = ("trainer.max_steps=2", "trainer.limit_val_batches=0")
 
@@ -15,12 +16,12 @@ def vae(train):
 
 
 def test_it_writes_grids_and_animations_and_replaces_nothing(cli, vae, tmp_path):
-    for _ in range(2):
-        assert cli("explore", vae, "--out", tmp_path, "--dims", 3, 7, "--steps", 5).code == 0
-    assert len(list(tmp_path.iterdir())) == 10
+    for steps in (5, 5, 4):
+        assert cli("explore", vae, "--out", tmp_path, "--dims", 3, 7, "--steps", steps).code == 0
+    assert len(visible(tmp_path)) == 10
     assert Image.open(tmp_path / "sweep_3_7.png").size == (72, 72)
     assert Image.open(tmp_path / "sweep_3_7.gif").n_frames > 2
-    assert (tmp_path / "interpolation.png").read_bytes() == (tmp_path / "interpolation_2.png").read_bytes()
+    assert Image.open(tmp_path / "sweep_3_7_2.png").size == (58, 58)
 
 
 def test_an_interpolation_between_files_starts_and_ends_at_their_reconstructions(cli, vae, tmp_path):

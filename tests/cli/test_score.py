@@ -1,3 +1,4 @@
+import csv
 import json
 
 import numpy as np
@@ -86,10 +87,25 @@ def test_sound_is_also_scored_per_sample(cli, train, tmp_path):
 
 
 def test_a_model_with_no_score_is_refused(cli, train, pictures):
-    assert "cannot score" in cli("score", train("model=autoencoder", "data.size=12", *QUICK), pictures).err
+    assert "cannot score" in cli("score", train("model=supervised", "data.size=12", *QUICK), pictures).err
 
 
 def test_a_file_is_fitted_as_the_training_pictures_were(train, pictures):
     run = train("model=vae", "data=folder", f"data.path={pictures}", "data.size=8", "data.fit=pad", *QUICK)
     item = read_item(pictures / "noise.png", genexp.load(run).spec["x"])
     assert (item[:, :, 0] == 1).all()  # the white margin of a tall picture
+
+
+def test_an_autoencoder_ranks_a_folder_the_oddest_first(cli, train, tmp_path):
+    run = train("model=autoencoder", "network=mlp", "data.size=12", "trainer.max_steps=60", QUICK[1])
+    (tmp_path / "in").mkdir()
+    for number, digit in enumerate(digits().table_of("x").arrays["x"][np.arange(40) * 100]):
+        Image.fromarray(digit[0]).save(tmp_path / "in" / f"{number}.png")
+    Image.new("L", (28, 28), "white").save(tmp_path / "in" / "=white.png")
+    assert cli("score", run, tmp_path / "in", "--out", tmp_path / "out").code == 0
+    header, *rows = csv.reader((tmp_path / "out" / "scores.csv").read_text().splitlines())
+    errors = [float(row[2]) for row in rows]
+    assert header == ["rank", "file", "squared_error"] and rows[0][:2] == ["1", "'=white.png"]
+    assert len(errors) == 41 and errors == sorted(errors, reverse=True)
+    assert Image.open(tmp_path / "out" / "extremes.png").width > 8 * 12
+    assert "no effect" in cli("score", run, tmp_path / "in", "--seed", 1).err

@@ -7,6 +7,8 @@ from PIL import ExifTags, Image
 
 import genexp
 from genexp.data.batches import to_bytes, to_model_range
+from genexp.inference.inputs import read_item
+from tests.support import visible
 
 QUICK = ("trainer.max_steps=2", "trainer.limit_val_batches=0", "model.generator.width=4")
 
@@ -28,7 +30,7 @@ def write(path, height=20, width=30, **options):
 
 def sizes(folder):
     found = {}
-    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+    for path in visible(folder):
         with Image.open(path) as image:
             found[path.relative_to(folder).as_posix()] = image.height, image.width
     return found
@@ -72,7 +74,11 @@ def test_earlier_translations_are_not_translated_again(cli, checkpoint, tmp_path
     write(tmp_path / "a.png")
     for _ in range(2):
         cli("translate", checkpoint, tmp_path, "--out", tmp_path / "out")
-    assert set(sizes(tmp_path / "out")) == {"a.png", "a_2.png"}
+    assert set(sizes(tmp_path / "out")) == {"a.png"}
+    write(tmp_path / "a.png", 21)
+    write(tmp_path / "b.png")
+    assert "2 of 2" in cli("translate", checkpoint, tmp_path, "--out", tmp_path / "out").err
+    assert set(sizes(tmp_path / "out")) == {"a.png", "a_2.png", "b.png"}
 
 
 def test_a_colour_photo_goes_through_a_grey_model_with_a_vector_code(cli, train, tmp_path):
@@ -94,3 +100,33 @@ def test_mistakes_get_a_plain_message(cli, checkpoint, train, tmp_path):
         result = cli("translate", *arguments, "--out", tmp_path / "out")
         assert result.code and message in result.err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "a.png", "a.webp", "a.tif"])
+def test_the_dates_are_kept_and_the_other_tags_are_not(cli, checkpoint, tmp_path, name):
+    exif, tag, date = Image.Exif(), ExifTags.Base, "2020:01:02 03:04:05"
+    exif.update({tag.DateTime: date, tag.Make: "camera", ExifTags.IFD.Exif: {tag.DateTimeOriginal: date}})
+    write(tmp_path / name, exif=exif.tobytes())
+    cli("translate", checkpoint, tmp_path / name, "--out", tmp_path / "out")
+    with Image.open(tmp_path / "out" / name) as image:
+        kept = image.getexif()
+        assert kept[tag.DateTime] == kept.get_ifd(ExifTags.IFD.Exif)[tag.DateTimeOriginal] == date
+        assert tag.Make not in kept
+
+
+def test_a_picture_is_reduced_to_the_palette_of_training(cli, train, tmp_path):
+    for number in range(4):
+        for domain in "ab":
+            write(tmp_path / domain / f"{number}.png", 16 + number, 16)
+    data = (
+        "data=paired",
+        f"data.a={tmp_path / 'a'}",
+        f"data.b={tmp_path / 'b'}",
+        "data.size=16",
+        "data.colours=4",
+    )
+    run, file = train("model=pix2pix", *data, "data.batch_size=2", *QUICK), tmp_path / "a" / "0.png"
+    cli("translate", run, file, "--out", tmp_path / "out")
+    model = genexp.load(run)
+    expected = to_bytes(model.translate(read_item(file, model.spec["a"])[None]))[0].permute(1, 2, 0)
+    np.testing.assert_array_equal(Image.open(tmp_path / "out" / "0.png"), expected)

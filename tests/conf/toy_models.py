@@ -7,7 +7,7 @@ import signal
 import torch
 from torch import nn
 
-from genexp.models import Model, Update
+from genexp.models import Model, Samples, Update
 
 
 class Centre(Model):
@@ -36,6 +36,16 @@ class Centre(Model):
 
     def measure(self, batch):
         return {"distance": (batch["x"] - self.point.weight.T).norm(dim=1)}
+
+
+class Spray(Centre, Samples):
+    """Samples noise, and counts what it draws."""
+
+    drawn = 0
+
+    def generate(self, n, labels, spread: float = 1.0):
+        self.drawn += n
+        return spread * torch.randn(n, 2)
 
 
 class _ReadsItsGradient(torch.autograd.Function):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 
+from genexp.data import Field
 from genexp.evaluation import features, report
 from genexp.evaluation.distances import coverage, kernel_distance
 from tests.evaluation.test_registry import Grey, context_of, pictures
@@ -50,3 +51,11 @@ def test_coverage_by_brute_force():
         for item in real
     ]
     assert 0.2 < coverage(torch.tensor(generated), torch.tensor(real)) == np.mean(covered) < 0.9
+
+
+def test_only_a_rough_score_on_photos_gets_a_margin():
+    context = context_of(Grey, pictures())
+    assert report.margin_of(context) == 0
+    context.data.spec.fields["x"] = Field("picture", (3, 64, 64))
+    assert report.margin_of(context) > 0
+    assert report.margin_of(context_of(Grey, context.data, score="dino_distance")) == 0

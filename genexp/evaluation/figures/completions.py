@@ -5,7 +5,7 @@ import torch
 from genexp.data.batches import Batch
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.media import Media, grid, show
-from genexp.models.protocols import Completes, kept_count
+from genexp.models.protocols import Completes, completion_options, kept_count
 
 KEPT_SHARES = {"completions_half_hidden": 0.5, "completions_three_quarters_hidden": 0.25}
 PICTURES, ENDINGS, CLIPS = 8, 4, 4
@@ -19,7 +19,7 @@ def figures(context: EvalContext) -> dict[str, Media]:
         candidates = context.take(8 * CLIPS)
         longest = candidates["length"].argsort(descending=True, stable=True)[:CLIPS]
         batch = {name: rows[longest] for name, rows in candidates.items()}
-        continued = model.complete(batch["x"], 0.5, batch.get("label"))
+        continued = model.complete(batch["x"], 0.5, batch.get("label"), **completion_options(model))
         return {"originals": show(batch["x"], field), "continuations": show(continued, field)}
     return {name: _completions(model, context.take(PICTURES), keep) for name, keep in KEPT_SHARES.items()}
 
@@ -29,7 +29,6 @@ def _completions(model: Completes, batch: Batch, keep: float) -> Media:
     x, labels = batch["x"], batch.get("label")
     shown = x.clone()
     shown[:, :, kept_count(keep, x.shape[2]) :] = 0
-    endings = model.complete(
-        x.repeat(ENDINGS, 1, 1, 1), keep, None if labels is None else labels.repeat(ENDINGS, 1)
-    )
+    labels = None if labels is None else labels.repeat(ENDINGS, 1)
+    endings = model.complete(x.repeat(ENDINGS, 1, 1, 1), keep, labels, **completion_options(model))
     return grid(torch.cat([x, shown, endings]), columns=len(x))

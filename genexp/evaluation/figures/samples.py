@@ -5,9 +5,11 @@ from PIL import Image
 from torch import Tensor
 
 from genexp.data.spec import Field
+from genexp.evaluation.captions import headed
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.media import Media, grid, plot, show
 from genexp.evaluation.neighbours import beside_neighbours
+from genexp.models.conditions import phrases_of
 from genexp.models.protocols import Discriminates, Samples
 
 SHOWN = {"picture": 64, "points": 2500, "sound": 4}
@@ -25,7 +27,9 @@ def figures(context: EvalContext) -> dict[str, Media]:
     if field.kind == "picture" and model.condition_field:
         table = _label_table(model.condition_field)
         drawn = model.sample(table.shape[:2].numel(), seed=context.seed, condition=table.flatten(0, 1))
-        found: dict[str, Media] = {"samples": grid(drawn, columns=table.shape[1])}
+        found: dict[str, Media] = {
+            "samples": _with_headings(grid(drawn, table.shape[1]), model.condition_field, table)
+        }
     elif field.shape == (2,):
         found = _planes(context, model)
     else:
@@ -42,6 +46,14 @@ def _label_table(field: Field) -> Tensor:
     rows = min(max(others, default=ROWS), MOST_COLUMNS)
     row, column = torch.meshgrid(torch.arange(rows), torch.arange(min(first, MOST_COLUMNS)), indexing="ij")
     return torch.stack([column, *(row % count for count in others)], 2)
+
+
+def _with_headings(sheet: Image.Image, field: Field, table: Tensor) -> Image.Image:
+    first, *others = phrases_of(field)
+    rows = [
+        " ".join(words[label] for words, label in zip(others, row[1:], strict=True)) for row in table[:, 0]
+    ]
+    return headed(sheet, first[: table.shape[1]], rows if others else [])
 
 
 def _planes(context: EvalContext, model: Samples) -> dict[str, Media]:

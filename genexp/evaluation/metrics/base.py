@@ -18,6 +18,7 @@ class Metric:
 
     modes: ClassVar[dict[str, Mode]] = {}  # every score that it can give; * stands for an attribute's name
     features: ClassVar[Features | None] = None  # the word of `evaluation.features` that asks for it
+    rough_on_photos: ClassVar[tuple[str, ...]] = ()  # scores that stop falling while photos still improve
 
     def __init__(self, context: EvalContext) -> None:
         self.context, self.model, self.spec = context, context.model, context.data.spec

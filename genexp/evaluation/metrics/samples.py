@@ -25,6 +25,7 @@ COLOURS_COMPARED = 2**16  # pixels of each set
 
 class SlicedWasserstein(SampleMetric):
     modes: ClassVar[dict[str, Mode]] = {"swd": "min"}
+    rough_on_photos = ("swd",)
     is_free = True
 
     def __init__(self, context: EvalContext) -> None:

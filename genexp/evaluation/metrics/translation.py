@@ -58,6 +58,7 @@ class Translation(BothWays):
             "translation_error": "min",
         }
     )
+    rough_on_photos = ("target_distance", "translation_error")
 
     def names_one_way(self) -> list[str]:
         return [

@@ -1,27 +1,19 @@
-"""Format 1 to 2: evaluation."""
+"""Format 1 to 2: evaluation and sampling."""
 
 from typing import Any
 
-# Format 1 maximised any score whose name began so. Now a user's score is maximised only if `goal` says so.
-MAXIMISED = (
-    "accuracy",
-    "active_units",
-    "class_kept",
-    "condition_match",
-    "elbo",
-    "good_share",
-    "log_likelihood",
-    "modes",
-    "precision",
-    "psnr",
-    "recall",
-)
+from genexp.runs.migrations.training import MAXIMISED
+
+# Their first blocks of samples are smaller now, which changes what a seed gives. So may a user's model's.
+IN_BLOCKS = ("Energy", "GaussianMixture", "PixelModel", "WaveNet")
 
 
 def upgrade_config(config: dict[str, Any]) -> None:
     """In place."""
-    evaluation = config["evaluation"]
-    evaluation.setdefault("metrics", {})
-    is_users = not config["model"]["_target_"].startswith("genexp.")
+    evaluation, target = config["evaluation"], config["model"]["_target_"]
+    is_users = not target.startswith("genexp.")
+    evaluation["metrics"] = {}
+    config["sampler"] = {"blocks": "whole"} if is_users or target.endswith(IN_BLOCKS) else {}
+    # Now a user's own score is maximised only if `goal` says so.
     if is_users and evaluation["goal"] == "auto" and evaluation["score"].startswith(MAXIMISED):
         evaluation["goal"] = "max"

@@ -1,0 +1,47 @@
+"""What a run's validations say about how it ended. Needs no torch."""
+
+from genexp.runs.modes import cost
+from genexp.runs.records import Progress
+
+COLLAPSED = {"variety": 0.25, "modes": 0.5}  # below this share of what real items score
+# Shares of the score, or of all that training gained if that is less.
+CLEARLY_BETTER, CLEARLY_WORSE = 0.04, 0.15
+FEWEST_VALIDATIONS = 3
+
+
+def diagnosis(progress: Progress) -> str | None:
+    """Collapsed, overfitting, still improving or levelled off; None if it is too early to say."""
+    name = progress.score
+    scored = [each for each in progress.validations if name in each.metrics]
+    if name not in progress.modes or len(scored) < FEWEST_VALIDATIONS:
+        return None
+    last = scored[-1]
+    for sign, share in COLLAPSED.items():
+        if (value := last.metrics.get(sign)) is not None and value < share * last.real.get(sign, 0):
+            return (
+                f"Collapsed: the last samples repeat each other ({sign} {value:.2g}, where real items have "
+                f"{last.real[sign]:.2g}). Try a lower module.lr, or another seed."
+            )
+    costs = [cost(each.metrics[name], progress.modes[name]) for each in scored]
+    lowest = costs.index(min(costs))
+    scale = min(max(costs[: lowest + 1]) - costs[lowest], abs(costs[lowest])) or abs(costs[lowest])
+
+    def since(number: int) -> str:
+        before = scored[number]
+        return (
+            f"{name} went from {before.metrics[name]:.4g} at step {before.step} to {last.metrics[name]:.4g}"
+        )
+
+    after_best = costs[lowest + 1 :][-2:]
+    if after_best and min(after_best) - costs[lowest] > max(
+        CLEARLY_WORSE * scale, last.margin * costs[lowest]
+    ):
+        return f"Overfitting, or unstable: {since(lowest)}. More data will help more than more steps."
+    earlier = costs[: -max(1, len(costs) // 3)]
+    if min(earlier) - costs[-1] > CLEARLY_BETTER * scale:
+        return f"Still improving: {since(earlier.index(min(earlier)))}. More steps should help."
+    return f"Levelled off: {since(len(earlier) - 1)}."
+
+
+def beside_real(name: str, value: float, real: dict[str, float]) -> str:
+    return f"{name} {value:.4g}" + (f" (real: {real[name]:.3g})" if name in real else "")

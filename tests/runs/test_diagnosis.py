@@ -1,0 +1,35 @@
+import pytest
+
+from genexp.runs.diagnosis import diagnosis
+from genexp.runs.records import Progress, Validation, best_of
+
+
+def validations(scores, variety=0.9, **more):
+    return [
+        Validation(step=i, metrics={"s": s, "variety": variety}, real={"variety": 1}, **more)
+        for i, s in enumerate(scores, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scores", "mode", "variety", "verdict"),
+    [
+        ([110, 70, 45, 35, 28, 24], "min", 0.9, "Still improving"),
+        ([110, 40, 21, 20, 20.5, 19.8], "min", 0.9, "Levelled off"),
+        ([110, 40, 20, 24, 30, 33], "min", 0.9, "Overfitting"),
+        ([-130, -105, -100, -106, -112], "max", 0.9, "Overfitting"),
+        ([-130, -115, -108, -104], "max", 0.9, "Still improving"),
+        ([3, 2, 1.5, 0.9], 1.0, 0.9, "Still improving"),
+        ([110, 40, 150], "min", 0.1, "Collapsed"),
+        ([110, 40], "min", 0.9, "None"),
+    ],
+)
+def test_a_run_is_told_how_it_ended(scores, mode, variety, verdict):
+    progress = Progress(score="s", modes={"s": mode}, validations=validations(scores, variety))
+    assert str(diagnosis(progress)).startswith(verdict)
+
+
+def test_with_a_margin_the_later_checkpoint_wins_unless_an_earlier_is_clearly_better():
+    scores = validations([5, 2, 2.5, 2.9, 3.3, 9], margin=0.5)
+    assert [best_of(scores[:n], "s", "min").step for n in range(1, 7)] == [1, 2, 3, 4, 4, 4]
+    assert best_of(validations([5, 2, 2, 2.5]), "s", "min").step == 2
