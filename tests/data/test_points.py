@@ -35,9 +35,21 @@ def used(data):
         (",x,y\n0,1.5,-20\n1,2.25,3000\n2,0.5,4", "xy"),
         ("0,1\n1.5,-20\n2.25,3000\n0.5,4", "01"),
         ('"x" "y"\n"1" 1.5 -20\n"2" 2.25 3000\n"3" 0.5 4', "xy"),
+        ("sample,4,5\na1,1.5,-20\na2,2.25,3000\na3,0.5,4", "45"),
         ("Id,x,y\n7,1.5,-20\n8,NA,5\n9,2.25,3000\n10,3,\n11,0.5,4", "xy"),
     ],
-    ids=["plain", "bare", "excel", "decimal commas", "savetxt", "pandas", "pandas array", "R", "blanks"],
+    ids=[
+        "plain",
+        "bare",
+        "excel",
+        "decimal commas",
+        "savetxt",
+        "pandas",
+        "pandas array",
+        "R",
+        "spectra",
+        "blanks",
+    ],
 )
 def test_a_table_as_people_save_it(read, text, columns):
     data = read(text)
@@ -65,8 +77,8 @@ def test_columns_and_attributes_can_be_chosen(read):
 
 @pytest.mark.parametrize("cell", ["12 kg", '"1,234"', '"1,234.5"'])
 def test_a_doubtful_number_is_refused_with_its_row(read, cell):
-    with pytest.raises(UserError, match=r"row 3 has '1.*' for y"):
-        read(f"x,y\n1,2\n3,{cell}\n5,6")
+    with pytest.raises(UserError, match=r"row 2 has '1.*' for y"):
+        read(f"x,y\n3,{cell}\n1,2\n5,6")
 
 
 @pytest.mark.parametrize("layout", ["kaggle", "label first", "label last"])

@@ -144,7 +144,12 @@ def _of_json(text: str, lines: bool) -> Grid:
     """Records, lists of cells, or a mapping from a file's name to either; perhaps under one key."""
     import pandas as pd
 
-    records = [json.loads(line) for line in text.split("\n") if line.strip()] if lines else json.loads(text)
+    records = [] if lines else json.loads(text)
+    for number, line in enumerate(re.split("\r\n?|\n", text) if lines else (), 1):
+        try:
+            records += [json.loads(line)] if line.strip() else []
+        except json.JSONDecodeError as error:
+            raise ValueError(f"line {number} is not one JSON record ({error.msg})") from None
     if isinstance(records, dict) and len(records) == 1:  # StyleGAN's "labels"
         records = next(iter(records.values())) or []
     if isinstance(records, dict):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 import numpy as np
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 ROWS_PROBED = 100
 ID_HEADING = re.compile(r"(?i:(.*[_ ])?id)|.*[a-z]I[dD]")
 CLASS_HEADING = re.compile("label|class|target|category", re.IGNORECASE)
+NAME_HEADING = re.compile(f"name|sample|{CLASS_HEADING.pattern}", re.IGNORECASE)  # as beside wavelengths
 THOUSANDS = r"[1-9][0-9]{0,2},[0-9]{3}"
 
 
@@ -98,7 +100,12 @@ def read_columns(
 
 
 def _is_number(cell: str) -> bool:
-    return bool(NUMBER.fullmatch(cell.replace("\u2212", "-")))
+    return bool(NUMBER.fullmatch(_plain(cell)))
+
+
+def _plain(cell: str) -> str:
+    """With ASCII's digits and minus."""
+    return cell if cell.isascii() else normalize("NFKC", cell).replace("\u2212", "-")
 
 
 def _fitness(grid: Grid, head: list[list[str]]) -> tuple[int, int]:
@@ -123,15 +130,18 @@ def _header(grid: Grid, head: list[list[str]], file: File | Path) -> tuple[list[
     usual = Counter(map(len, filled)).most_common(1)[0][0]
 
     def is_data(row: list[str]) -> bool:
-        cells = [row[i] for i in numeric if i < len(row) and not NO_VALUE.fullmatch(row[i].lower())]
+        cells = [row[i] for i in numeric if i < len(row)]
         counted = [
             str(i) for i in range(len(row) - (row[:1] == [""]))
         ]  # pandas' names for an array's columns
         is_counted = row[-len(counted) :] == counted and not all(cell.isdigit() for cell in filled[-1])
-        return 2 * len(cells) >= len(numeric) and all(map(_is_number, cells)) and not is_counted
+        is_named = any(
+            ID_HEADING.fullmatch(cell) or NAME_HEADING.fullmatch(cell) for cell in row[:1] + row[-1:]
+        )
+        return 2 * sum(map(_is_number, cells)) >= len(numeric) and not (is_counted or is_named)
 
     start = next((i for i, row in enumerate(head) if is_data(row)), 0)
-    header = max([[], *head[:start]][::-1], key=lambda row: sum(map(bool, row)))
+    header = max([[], *head[:start]], key=lambda row: sum(map(bool, row)))
     if header[:1] == ["#"] and len(header) > usual:  # as numpy.savetxt writes it
         header = header[1:]
     if 2 * sum(map(bool, header)) < len(numeric) or header[0].startswith("sep="):  # a title
@@ -161,7 +171,7 @@ def _numbers(
     import pandas as pd
 
     if cells.dtype.kind not in "iuf":
-        text = pd.Series([as_text(cell).replace("\u2212", "-") for cell in cells.tolist()], dtype="string")
+        text = pd.Series([_plain(as_text(cell)) for cell in cells.tolist()], dtype="string")
         blank = text.str.lower().str.fullmatch(f"na|-|\\?|{NO_VALUE.pattern}").to_numpy(bool)
         with_commas = text[text.str.contains(",")]
         # The comma may mark thousands if other cells have a point or it always has three digits behind.
