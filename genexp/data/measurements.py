@@ -100,7 +100,7 @@ def fitted(stack: np.ndarray, size: Size | Sequence[int] | None, fit: Fit, is_ma
     """float32 (..., H, W) at another size. Padding is NaN, and no value overshoots its neighbours."""
     target = height_and_width(size) if size else stack.shape[-2:]
     if stack.shape[-2:] == target:
-        return stack.astype(np.float32)
+        return stack.astype(np.float32, order="C")
     result = np.full((*stack.shape[:-2], *target), np.nan, np.float32)
     resample = Image.Resampling.NEAREST if is_mask else Image.Resampling.BILINEAR
     for index in np.ndindex(stack.shape[:-2]):

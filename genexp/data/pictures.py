@@ -114,7 +114,8 @@ def to_pixels(
         )
     if profile and (transform := _to_srgb(profile, image.mode)):
         image = transform.apply(image)
-    image = image.convert(MODES[channels])
+    if image.mode != MODES[channels]:
+        image = image.convert(MODES[channels])
     if image.size != target:
         inside, image = image, Image.new("RGBA", target, (*background, 0)).convert(image.mode)
         image.paste(inside, ((target[0] - inside.width) // 2, (target[1] - inside.height) // 2))
@@ -192,7 +193,9 @@ def opened(file: File | Path) -> Iterator[Image.Image]:
 
 def _upright(stored: Image.Image) -> Image.Image:
     image = in_eight_bits(stored)
-    image.getexif()[ExifTags.Base.Orientation] = stored.getexif().get(ExifTags.Base.Orientation, 1)
+    if (orientation := stored.getexif().get(ExifTags.Base.Orientation, 1)) == 1:
+        return image
+    image.getexif()[ExifTags.Base.Orientation] = orientation
     image.info.pop("exif", None)  # or Pillow would write all tags back into it, and fail on a mistyped one
     ImageOps.exif_transpose(image, in_place=True)
     return image

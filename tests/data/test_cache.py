@@ -94,3 +94,8 @@ def test_an_unwritable_cache_names_the_cure(draw, monkeypatch):
     monkeypatch.setenv("GENEXP_CACHE", str(root / "a.png"))
     with pytest.raises(UserError, match="GENEXP_CACHE"):
         folder(root)
+
+
+def test_a_decoding_worker_does_not_import_torch():
+    check = "import sys, genexp.data.io.picture_rows; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0

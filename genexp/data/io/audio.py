@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from genexp.data.io.files import File, Unreadable, reading
+from genexp.data.io.files import Content, File, Unit, Unreadable, reading
 
 READABLE = {
     ".wav",
@@ -34,12 +34,15 @@ def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) 
 
     With `last_seconds`, only that much of the end is decoded.
     """
-    return read_recording(file, rate, last_seconds)[0]
+    return _decoded(file, rate, last_seconds)[0]
 
 
-def read_recording(
-    file: File | Path, rate: int, last_seconds: float | None = None
-) -> tuple[np.ndarray, bool]:
+def read_unit(unit: Unit, rate: int) -> Content:
+    wave, is_cut = _decoded(unit[0], rate)
+    return Content(wave, (is_cut,))
+
+
+def _decoded(file: File | Path, rate: int, last_seconds: float | None = None) -> tuple[np.ndarray, bool]:
     """Also whether the file ends before its header says that it should."""
     import soundfile
     import soxr

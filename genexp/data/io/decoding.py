@@ -8,14 +8,13 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
 from rich.progress import MofNCompleteColumn, Progress
 
 from genexp.console import console
 from genexp.data.cache import Arrays, cached_files, digest, from_json, key_of, save, to_json, write_rows
-from genexp.data.io.files import File, Unreadable
+from genexp.data.io.files import Content, Unit, Unreadable
 from genexp.data.io.listing import Listing, describe
 from genexp.data.io.parallel import core_count, workers
 from genexp.data.pictures import picture_suffixes
@@ -24,14 +23,6 @@ from genexp.limits import require_disk
 
 FILES_FOR_PROCESSES = 4000  # threads start at once, but on many small files they wait for each other
 MOST_FILES_IN_TASK, MOST_BYTES_IN_TASK = 128, 2**23
-
-Unit = tuple[File, ...]  # the files of one item: one, or a pair
-
-
-class Content(NamedTuple):
-    rows: np.ndarray
-    facts: tuple[float, ...]  # what else its reader found out, as many for each item
-
 
 Reader = Callable[[Unit], Content]
 Outcome = tuple[np.ndarray, int, Sequence[float]] | dict[str, str]  # (rows, digest, facts), or a skipped file

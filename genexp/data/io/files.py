@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
+import numpy as np
+
 from genexp.data.cache import stamp_of
 from genexp.errors import UserError
 
@@ -33,6 +35,14 @@ class File(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.path}/{self.name}" if self.member else self.path
+
+
+Unit = tuple[File, ...]  # the files of one item: one, or a pair
+
+
+class Content(NamedTuple):
+    rows: np.ndarray
+    facts: tuple[float, ...]  # what else its reader found out, as many for each item
 
 
 class Unreadable(UserError):
@@ -107,7 +117,7 @@ def _open(file: File | Path) -> IO[bytes]:
     if isinstance(file, Path):
         return file.open("rb")
     if not file.member:
-        return Path(file.path).open("rb")
+        return open(file.path, "rb")  # noqa: PTH123 - making a Path takes as long as opening
     if file.stamp[0] > LARGEST_MEMBER:
         raise Unreadable(file, f"it unpacks to more than {LARGEST_MEMBER // 2**30} GiB")
     if file.place:

@@ -36,8 +36,10 @@ class Finder:
         }
         for file, name in names.items():
             for ending in _endings(f"{root}/{name}"):
-                self._add(self.by_ending, ending, file)
-            self._add(self.by_whole_name, name, file)
+                keys = list(self._spellings(ending))
+                for index in (self.by_ending, self.by_whole_name)[: 1 + (ending == name)]:
+                    for key in keys:
+                        index[key] = file if index.get(key, file) == file else SEVERAL
 
     def find(self, cell: str) -> Match | None:
         """A cell may begin with folders that the files lack, as a path from another machine does."""
@@ -61,10 +63,6 @@ class Finder:
     def names_a_file(self, cell: str) -> bool:
         """Stricter than `looks_like_a_file`: 5_o_Clock_Shadow does not."""
         return self._stem(cell.lower()) != cell.lower() or bool(NUMBER.fullmatch(cell))
-
-    def _add(self, index: dict[tuple[int, str], int], name: str, file: int) -> None:
-        for key in self._spellings(name):
-            index[key] = file if index.get(key, file) == file else SEVERAL
 
     def _spellings(self, name: str) -> Iterator[tuple[int, str]]:
         name = normalize("NFC", name)

@@ -11,8 +11,8 @@ from pydantic import PositiveInt
 
 from genexp.data.assembly import Items
 from genexp.data.dataset import Dataset
-from genexp.data.io.audio import own_rate, read_recording
-from genexp.data.io.decoding import Content, Unit, decode
+from genexp.data.io.audio import own_rate, read_unit
+from genexp.data.io.decoding import decode
 from genexp.data.io.image_options import probe
 from genexp.data.io.listing import list_files
 from genexp.data.io.tables import Encoding
@@ -45,7 +45,7 @@ def audio(
     """A folder or an archive of recordings. conf/data/audio.yaml explains the arguments."""
     listing = list_files(path, "sound")
     rate = rate or min(mode(probe(listing.files, own_rate) or [HIGHEST_OWN_RATE]), HIGHEST_OWN_RATE)
-    decoded = decode(listing, partial(_read, rate=rate))
+    decoded = decode(listing, partial(read_unit, rate=rate))
     labelling = LabelOptions(labels, attributes, name_labels, class_folders, test_files, encoding, bins)
     items = items_of(decoded, listing, labelling)
     if cut := [decoded.names[i] for i in np.flatnonzero(decoded.facts[:, 0])]:
@@ -54,11 +54,6 @@ def audio(
             f"they go: {', '.join(cut[:10])}{', ...' if cut[10:] else '.'} Were they copied whole?"
         )
     return windowed(items, decoded.rows, decoded.offsets, rate, window, held_out)
-
-
-def _read(unit: Unit, rate: int) -> Content:
-    wave, is_cut = read_recording(unit[0], rate)
-    return Content(wave, (is_cut,))
 
 
 def tones(window: PositiveInt = 1024, count: PositiveInt = 600) -> Dataset:

@@ -7,8 +7,7 @@ from itertools import product
 from pathlib import Path
 from unicodedata import normalize
 
-from genexp.data.io.decoding import Unit
-from genexp.data.io.files import File
+from genexp.data.io.files import File, Unit
 from genexp.data.io.listing import Listing, list_files
 from genexp.data.labels.layout import SIDE, SPLIT_FOLDER, Route, read_layout, shared_depth
 from genexp.data.released import as_format_1
