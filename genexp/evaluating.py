@@ -16,10 +16,10 @@ from genexp.evaluation.settings import EvaluationSettings
 from genexp.inference.output import Output
 from genexp.inference.writing import media_file
 from genexp.loading import override
-from genexp.runs.build import LOADER_KEYS, build_data
+from genexp.runs.build import LOADER_KEYS
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
 from genexp.runs.loading import model_of
-from genexp.runs.trained_data import require_same_data
+from genexp.runs.trained_data import data_to_score
 from genexp.runs.trust import FOR_SCORING
 from genexp.runs.validation import checked_section
 from genexp.unused import chosen_by_user, no_effect
@@ -78,9 +78,9 @@ def _context(checkpoint: Checkpoint, stored: Checkpoint, split: Split, seed: int
     for key in LOADER_KEYS:
         no_effect(f"data.{key}", "it changes only the batches of training")
     settings = checked_section(EvaluationSettings, config["evaluation"], "evaluation")
-    data = build_data(config)
+    model = model_of(checkpoint, device)
     cure = "Its held-out items may not be held out. Put it back, or say where it is with data.path=P."
-    require_same_data(data, config, stored, cure)
+    data = data_to_score(config, stored, getattr(model, "condition_field", None) is not None, cure)
     if data.count(split) < 2:
         raise UserError(f"This data is too small to have a {split} split. Try --split train.")
-    return EvalContext(model_of(checkpoint, device), data, split, settings, thorough=True, seed=seed)
+    return EvalContext(model, data, split, settings, thorough=True, seed=seed)

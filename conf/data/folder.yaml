@@ -15,6 +15,7 @@ held_out: 0.1  # the share for validation, and for testing, where no folder prov
 encoding: null  # of tables in text, such as cp1252 or gbk; by default UTF-8, or UTF-16 if the file says so
 bins: null  # classes to cut a numeric attribute into; by default 5 for a continuous one; 0 never cuts
 columns: []  # of a table of points: the coordinates; by default the numbers that are not ids or classes
+kind: ${kind}  # points or pictures settles what the rows of an array or a table are
 range: null  # [lowest, highest] value that a model sees; by default the whole set's, for deep pictures
 mask: null  # true resizes without mixing values; by default true for pictures of a few flat regions
 bands: []  # which 1, 3 or 4 of a file's bands to use, from 0; by default all

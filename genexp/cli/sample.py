@@ -1,7 +1,6 @@
 """Draw new pictures (PNG or JPEG), sound clips (WAV) or points (CSV). No existing file is overwritten."""
 
 import os
-import re
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -32,23 +31,27 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add_out(parser, "samples")
     parser.add_argument(
-        "--condition", help='words, as in "blue hair red eyes", or a file with a line of them each'
+        "--condition", help='words, as in "blue hair red eyes", or a file or table with a row of them each'
     )
     parser.add_argument(
         "--codes", type=user_path, metavar="FILE", help="decode these codes: a CSV or .npy file"
     )
-    parser.add_argument("--format", choices=("png", "jpg", "jpeg"), help="of pictures (default: png)")
+    parser.add_argument(
+        "--format", choices=("png", "jpg", "jpeg"), help="of pictures (default: png, or tif if it takes that)"
+    )
     parser.add_argument("--grid", action="store_true", help="put the items together, up to 1,024 in a file")
     parser.add_argument("--temperature", type=float, help="for autoregressive models: below 1 is tamer")
     parser.add_argument("--seconds", type=float, help="the length of each sound clip")
 
 
 def run(args: Namespace) -> None:
+    from genexp.data.measurements import suffixes_for
     from genexp.inference.output import Output
     from genexp.inference.sample import next_seed, write_samples
 
-    model, condition, codes = load_model(args, "sample"), _condition(args.condition), None
-    kind = model.spec["x"].kind
+    model = load_model(args, "sample")
+    field, condition, codes = model.spec["x"], _condition(args.condition, model), None
+    kind = field.kind
     if kind == "sound" or (kind == "points" and not args.grid):
         refuse_flags(args, f"this model draws {kind}, not pictures", "format")
     n = args.n or (len(condition) if condition and isinstance(condition, list) else COUNT)
@@ -56,6 +59,8 @@ def run(args: Namespace) -> None:
         codes, condition = _codes(args, model, condition)
         n = len(codes)
     suffix = "wav" if kind == "sound" else args.format or "png"
+    if field.own_type and not (args.format or args.grid):
+        suffix = suffixes_for(field.own_type, field.shape[0])[0][1:]
     work = (*work_of(model, args, "grid"), suffix, condition, None if codes is None else codes.numpy())
     with Output(args.out, *work) as output:
         seed = args.seed if args.seed is not None else next_seed(output) if codes is None else 0
@@ -73,15 +78,12 @@ def run(args: Namespace) -> None:
         print(f"{args.out} already holds these {n:,} samples, from {source}")
 
 
-def _condition(text: str | None) -> str | list[str] | None:
-    from genexp.data.io.files import read_text
+def _condition(text: str | None, model: Any) -> str | list[str] | None:
+    from genexp.data.inputs import read_conditions
 
     if text is None or not os.path.isfile(path := user_path(text)):  # noqa: PTH113 - Path's fails on long text
         return text
-    lines = [line for line in read_text(path).splitlines() if line.strip()]
-    # The course's files number their lines, as in "1,blue hair blue eyes".
-    numbered = [re.fullmatch(r"\s*\d+\s*,\s*([^\d\s].*)", line) for line in lines]
-    return [match[1] for match in numbered if match] if all(numbered) else lines
+    return read_conditions(path, model.condition_field.vocabularies if model.condition_field else ())
 
 
 def _codes(args: Namespace, model: Any, condition: str | list[str] | None) -> tuple[Any, Any]:

@@ -65,16 +65,9 @@ def divide(items: Items, held_out: float, label: str = "label") -> tuple[Table, 
     if TRAIN not in items.sides:
         why = f"skipped, as was {describe(items.skipped[-1])}" if UNUSED in items.sides else "held out"
         raise UserError(f"Nothing is left to train on: every training item is {why}.")
-    vocabularies, numbers = {}, np.zeros((len(items.sides), len(items.labels)), np.int64)
     if held_out != HELD_OUT and VAL in items.sides and TEST in items.sides:
         no_effect("data.held_out", "the data brings its own validation and test splits")
-    for column, (attribute, (words, word_of)) in enumerate(items.labels.items()):
-        known = sorted({words[code] for code in np.unique(word_of[items.sides == TRAIN])}, key=natural)
-        number_of = {word: number for number, word in enumerate(known)}
-        found = np.array([number_of.get(word, -1) for word in words])[word_of]
-        items.skip(found < 0, f"no training item has its {attribute}")
-        vocabularies[attribute], numbers[:, column] = tuple(known), found.clip(0)
-
+    vocabularies, numbers = numbered(items)
     for side, name in ((VAL, "validation"), (TEST, "test")):
         held = items.digests[items.sides == side]
         if items.names and len(held) and (n := np.isin(held, items.digests[items.sides == TRAIN]).sum()):
@@ -90,6 +83,18 @@ def divide(items: Items, held_out: float, label: str = "label") -> tuple[Table, 
         return table, {}
     table.arrays[label] = numbers
     return table, {label: Field("labels", (len(vocabularies),), vocabularies=vocabularies)}
+
+
+def numbered(items: Items) -> tuple[dict[str, tuple[str, ...]], np.ndarray]:
+    """The training items' vocabularies, and (N, attributes) indices into them. Other values are skipped."""
+    vocabularies, numbers = {}, np.zeros((len(items.sides), len(items.labels)), np.int64)
+    for column, (attribute, (words, word_of)) in enumerate(items.labels.items()):
+        known = sorted({words[code] for code in np.unique(word_of[items.sides == TRAIN])}, key=natural)
+        number_of = {word: number for number, word in enumerate(known)}
+        found = np.array([number_of.get(word, -1) for word in words])[word_of]
+        items.skip(found < 0, f"no training item has its {attribute}")
+        vocabularies[attribute], numbers[:, column] = tuple(known), found.clip(0)
+    return vocabularies, numbers
 
 
 def _sides(items: Items, labels: np.ndarray, share: float) -> np.ndarray:

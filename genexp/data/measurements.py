@@ -173,9 +173,7 @@ class Measurement:
 
     @property
     def suffixes(self) -> tuple[str, ...]:
-        """Of the formats that can hold it, the usual one first."""
-        fits_png = (self.values.dtype.name, len(self.values)) in (("uint8", 1), ("uint8", 3), ("uint16", 1))
-        return (".png",) * fits_png + (".tif", ".tiff", ".npy")
+        return suffixes_for(self.values.dtype.name, len(self.values))
 
     def encoded(self, suffix: str) -> bytes:
         stream, bands = BytesIO(), len(self.values)
@@ -190,6 +188,12 @@ class Measurement:
             colours = "rgb" if bands > 1 else "minisblack"
             imwrite(stream, array, photometric=colours, extrasamples=["unspecified"] * (bands - 3) or None)
         return stream.getvalue()
+
+
+def suffixes_for(dtype: str, bands: int) -> tuple[str, ...]:
+    """Of the formats that can hold such a picture, the usual one first."""
+    fits_png = (dtype, bands) in (("uint8", 1), ("uint8", 3), ("uint16", 1))
+    return (".png",) * fits_png + (".tif", ".tiff", ".npy")
 
 
 def _plain_mode(image: Image.Image) -> str:

@@ -9,7 +9,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from genexp.data.batches import to_model_range
+from genexp.data.batches import to_bytes, to_model_range
+from genexp.data.inputs import read_pixels
 from genexp.data.io.audio import read_sound
 from genexp.data.io.files import File, Unreadable
 from genexp.data.pictures import read_picture, to_image, to_pixels
@@ -79,7 +80,10 @@ class PictureFinisher:
         self.filter = Image.Resampling.BOX if field.palette else Image.Resampling.BICUBIC
 
     def read(self, file: File) -> Image.Image:
-        pixels = read_picture(file, max(3, self.channels), background=self.field.background)
+        if self.field.own_range:
+            pixels = to_bytes(to_model_range(torch.tensor(read_pixels(file, self.field)))).numpy()
+        else:
+            pixels = read_picture(file, max(3, self.channels), background=self.field.background)
         if kept_count(self.keep, pixels.shape[1]) == pixels.shape[1]:
             raise Unreadable(file, f"it is so low that --keep {self.keep} leaves no row to draw")
         is_grey = self.channels == 1 and (pixels == pixels[0]).all()

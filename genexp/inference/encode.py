@@ -10,10 +10,9 @@ from torch.nn.functional import avg_pool2d
 from genexp.data.cache import key_of
 from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.context import exact
-from genexp.evaluation.media import to_images
 from genexp.inference.codes import code_rows
 from genexp.inference.output import Output
-from genexp.inference.writing import media_file, name_like, table_file
+from genexp.inference.writing import media_file, name_like, results_of, table_file
 from genexp.models.conditions import Condition, words_for
 from genexp.models.protocols import Decodes, Encodes
 
@@ -103,10 +102,18 @@ def encode_all(encoder: Encoder, items: Iterable[tuple[str, Tensor]], output: Ou
         else:
             output.write(
                 media_file(key_of(name, item.numpy()), f"reconstructions/{name_like(name, picture)}", picture)
-                for (name, item), picture in zip(batch.items(), to_images(again), strict=True)
+                for (name, item), picture in zip(batch.items(), results_of(again, field), strict=True)
             )
     inputs = key_of(names, kept["codes"].numpy())
     if field.kind == "points":
-        output.write([table_file((inputs, "points"), "reconstructions/points.csv", kept["points"].tolist())])
+        output.write(
+            [
+                table_file(
+                    (inputs, "points"),
+                    "reconstructions/points.csv",
+                    [*filter(None, [field.columns]), *kept["points"].tolist()],
+                )
+            ]
+        )
     output.write([table_file(inputs, "codes.csv", code_rows(names, conditions, kept["codes"]))])
     return len(names), kept["errors"].mean().item()

@@ -10,11 +10,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from genexp.data.measurements import suffixes_for
 from genexp.data.spec import Field
 from genexp.evaluation.captions import captioned
 from genexp.evaluation.media import Media, Sound, sheet, show, to_images
 from genexp.inference.output import Output
-from genexp.inference.writing import media_file, table_file
+from genexp.inference.writing import media_file, results_of, table_file
 from genexp.limits import require_disk
 from genexp.models.conditions import words_for
 from genexp.models.protocols import Samples
@@ -55,7 +56,8 @@ def write_samples(
         blocks = chain([next(blocks)], blocks)  # a bad setting is refused before any folder is made
         output.note(**{output.work: seed, "largest_seed": max(seed, output.notes.get("largest_seed", seed))})
         if is_table:
-            output.write([table_file(item(0), "samples.csv", (row for x, _ in blocks for row in x.tolist()))])
+            rows = chain(filter(None, [field.columns]), (row for x, _ in blocks for row in x.tolist()))
+            output.write([table_file(item(0), "samples.csv", rows)])
         elif together:
             for start, media in zip(range(first, n, step), _grids(model, blocks), strict=True):
                 output.write([media_file(item(start), f"grid.{suffix}", media, field.background)])
@@ -100,16 +102,17 @@ def _write_singly(
         for x, labels in blocks:
             pieces = []
             for media, words, number in zip(
-                _each(x, field), _words(model, labels, len(x)), numbers, strict=False
+                _each(x, field, suffix), _words(model, labels, len(x)), numbers, strict=False
             ):
-                tag = re.sub(r"\W+", "_", f" {words}")[:61] if words else ""
+                tag = re.sub(r"[^\w+.-]+", "_", f" {words}")[:61] if words else ""
                 pieces.append(
                     media_file(item(number), f"{number:0{digits}d}{tag}.{suffix}", media, field.background)
                 )
             output.write(pieces, spread)
 
 
-def _each(x: Tensor, field: Field) -> list[Media]:
+def _each(x: Tensor, field: Field, suffix: str) -> list[Any]:
     if field.kind == "sound":
         return [Sound(clip[0], field.sample_rate) for clip in x.cpu().numpy()]
-    return list(to_images(x))
+    keeps_units = f".{suffix}" in suffixes_for(field.own_type, field.shape[0])
+    return list(results_of(x, field) if keeps_units else to_images(x))

@@ -9,10 +9,11 @@ import torch
 from PIL import ExifTags, Image
 
 from genexp.data.batches import to_model_range
+from genexp.data.inputs import read_pixels
 from genexp.data.io.files import File, Unreadable, reading
-from genexp.data.pictures import read_picture
-from genexp.evaluation.media import to_images
-from genexp.inference.inputs import in_palette, readable
+from genexp.data.measurements import Measurement
+from genexp.inference.inputs import readable
+from genexp.inference.writing import results_of
 from genexp.models.protocols import OTHER, Domain
 from genexp.networks.picture_layers import resized
 
@@ -22,12 +23,12 @@ DATES = ("DateTimeOriginal", "DateTimeDigitized", "OffsetTime", "OffsetTimeOrigi
 
 def translated(
     model: Any, files: Iterable[File], to: Domain, may_be_empty: bool = False
-) -> Iterator[tuple[File, Image.Image]]:
+) -> Iterator[tuple[File, Image.Image | Measurement]]:
     """Each readable file's translation, at the file's size. Neighbours of one size share a batch."""
     source = model.spec[OTHER[to]]
     read = readable(
         files,
-        lambda file: in_palette(read_picture(file, source.shape[0], background=source.background), source),
+        lambda file: read_pixels(file, source),
         may_be_empty,
     )
     for (_, height, width), alike in groupby(read, lambda pair: pair[1].shape):
@@ -35,7 +36,7 @@ def translated(
         while batch := dict(islice(alike, size)):
             x = torch.stack([torch.from_numpy(pixels) for pixels in batch.values()])
             y = model.translate(to_model_range(x.to(model.device)), to)
-            yield from zip(batch, to_images(resized(y, (height, width))), strict=True)
+            yield from zip(batch, results_of(resized(y, (height, width)), model.spec[to]), strict=True)
 
 
 def dates_of(file: File) -> bytes:

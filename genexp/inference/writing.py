@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from PIL import Image
+from torch import Tensor
 
+from genexp.data.measurements import Measurement, to_own_units
 from genexp.data.pictures import WHITE
-from genexp.data.spec import Colour
-from genexp.evaluation.media import Media, Sound, opaque
+from genexp.data.spec import Colour, Field
+from genexp.evaluation.media import Media, Sound, opaque, to_images
 from genexp.inference.output import Piece
 from genexp.spreadsheets import as_text
 
@@ -27,18 +29,31 @@ FORMATS: dict[str, dict[str, Any]] = {
 OPAQUE = {".jpg", ".jpeg", ".jfif", ".bmp"}
 
 
-def media_file(item: object, name: str, media: Media, background: Colour = WHITE, **options: Any) -> Piece:
+def results_of(pictures: Tensor, field: Field) -> list[Image.Image] | list[Measurement]:
+    """Measurements come back in their own units and type."""
+    if not field.own_range:
+        return to_images(pictures)
+    return list(map(Measurement, to_own_units(pictures.float().cpu().numpy(), field)))
+
+
+def media_file(
+    item: object, name: str, media: Media | Measurement, background: Colour = WHITE, **options: Any
+) -> Piece:
     """In the format of `name`'s suffix. `options` go to Pillow."""
     if isinstance(media, Sound):
         return Piece(item, name, media.save)
     suffix = Path(name).suffix.lower()
+    if isinstance(media, Measurement):
+        return Piece(item, name, lambda file: file.write(media.encoded(suffix)))
     picture = opaque(media, background) if suffix in OPAQUE else media
     return Piece(item, name, partial(picture.save, **FORMATS[suffix], **options))
 
 
-def name_like(name: str, picture: Image.Image) -> str:
+def name_like(name: str, picture: Image.Image | Measurement) -> str:
     """The input's name where its format can hold the picture; else that with .png added."""
     suffix = Path(name).suffix.lower()
+    if isinstance(picture, Measurement):
+        return name if suffix in picture.suffixes else name + picture.suffixes[0]
     return f"{name}.png" if suffix not in FORMATS or (picture.mode == "RGBA" and suffix in OPAQUE) else name
 
 

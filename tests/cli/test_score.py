@@ -54,7 +54,7 @@ def test_nothing_to_score_is_an_error(cli, vae, pictures, name):
 
 def test_points_come_from_a_text_file(cli, train, tmp_path):
     run, file = train("model=energy", "data=ring", *QUICK), tmp_path / "points.csv"
-    file.write_text("1,0\n0.5 -0.5\n")
+    file.write_text("1,0\n0.5, -0.5\n")
     expected = genexp.load(run, "cpu").discriminate(torch.tensor([[1, 0], [0.5, -0.5]])).tolist()
     scores = json.loads(cli("score", run, file, "--json").out)
     assert [scores[f"points.csv:{line}"]["discriminator"] for line in (1, 2)] == pytest.approx(

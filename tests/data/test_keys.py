@@ -16,7 +16,7 @@ from genexp.runs.catalogue import built_in_configs
 from genexp.unused import chosen_by_user
 
 COUNT = 48
-PLACES = {"_target_", "path", "a", "b", "root"}  # they say where the data is, not what to make of it
+NO_SETTINGS = {"_target_", "path", "a", "b", "root"}  # they say where the data is
 CHANGES = {
     "size": 6,
     "channels": 4,
@@ -117,10 +117,11 @@ def small_downloads(monkeypatch):
 def test_a_changed_key_changes_the_data_or_is_refused(files, monkeypatch, source, given):
     monkeypatch.chdir(files)
     keys = SOURCES[source] | given
+    keys.pop("defaults", None)
     keys |= {key: value for key, value in (("kind", "auto"), ("count", 200)) if key in keys}
     before = build_data({"data": keys})
     ignored = []
-    for key in sorted(keys.keys() - PLACES):
+    for key in sorted(keys.keys() - NO_SETTINGS):
         if (key, before.spec.form) != ("kind", "points"):
             with suppress(UserError):
                 if build_data({"data": keys | {key: CHANGES[key]}}).fingerprint == before.fingerprint:

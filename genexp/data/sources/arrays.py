@@ -88,7 +88,9 @@ def array_items(
         options.refuse("this data is points")
         items.traits[name] = {"columns": tuple(found["columns"])}
     else:
-        settled = replace(options, own_type=found["own_type"], mask=found["mask"])
+        settled = replace(
+            options, own_type=found["own_type"], mask=found["mask"], bands=tuple(found["bands"])
+        )
         items.arrays[name], items.traits[name] = settled.described(arrays["x"], found["ends"], notes)
     if own.bins and not is_array(path) and not found["binned"]:
         own.refuse(f"no attribute has numbers of more than {own.bins} values", ["bins"])
@@ -330,7 +332,7 @@ def _write_pictures(
     write_rows(
         folder / "x.npy", map(converted, track(list(_blocks(parts, size)), "Converting", console=console))
     )
-    return {"own_type": options.own_type, "mask": is_mask, "ends": (low, high)}
+    return {"own_type": options.own_type, "mask": is_mask, "bands": options.bands, "ends": (low, high)}
 
 
 def _blocks(parts: list[np.ndarray], size: Sequence[int] = ()) -> Iterator[np.ndarray]:

@@ -48,11 +48,15 @@ def read_columns(
     attributes: Sequence[str] = (),
     bins: int | None = None,
     encoding: str | None = None,
+    may_count: bool = True,
 ) -> Columns:
-    """By default, numbers are coordinates unless they are ids or classes, and words are labels."""
+    """By default, numbers are coordinates unless they are ids or classes, and words are labels.
+
+    With `may_count`, a first row of 0, 1, 2 and so on above fractions is a header, as pandas writes it.
+    """
     heads = [(grid, list(islice(grid.rows(), ROWS_PROBED))) for grid in grids(file, encoding)]
     grid, head = max(reversed(heads), key=lambda pair: _fitness(*pair))
-    header, start = _header(grid, head, file)
+    header, start = _header(grid, head, file, may_count)
     has_header = any(header)
     header = [
         name or f"column {i + 1}" if not (has_header and i == 0) else name for i, name in enumerate(header)
@@ -118,7 +122,7 @@ def _fitness(grid: Grid, head: list[list[str]]) -> tuple[int, int]:
     return 0 if halves else counts[True], -counts[False]
 
 
-def _header(grid: Grid, head: list[list[str]], file: File | Path) -> tuple[list[str], int]:
+def _header(grid: Grid, head: list[list[str]], file: File | Path, may_count: bool) -> tuple[list[str], int]:
     """The names of the columns, blank if there are none; and the first row of numbers."""
     if grid.has_header:
         return head[0], 1
@@ -138,7 +142,9 @@ def _header(grid: Grid, head: list[list[str]], file: File | Path) -> tuple[list[
         is_named = any(
             ID_HEADING.fullmatch(cell) or NAME_HEADING.fullmatch(cell) for cell in row[:1] + row[-1:]
         )
-        return 2 * sum(map(_is_number, cells)) >= len(numeric) and not (is_counted or is_named)
+        return 2 * sum(map(_is_number, cells)) >= len(numeric) and not (
+            (may_count and is_counted) or is_named
+        )
 
     start = next((i for i, row in enumerate(head) if is_data(row)), 0)
     header = max([[], *head[:start]], key=lambda row: sum(map(bool, row)))

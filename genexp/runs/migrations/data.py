@@ -8,4 +8,4 @@ def upgrade_config(config: dict[str, Any]) -> None:
     data = config["data"]
     data["read_as_format"] = 1
     if data["_target_"] in ("genexp.data.folder", "genexp.data.audio", "genexp.data.palette"):
-        data["encoding"] = None  # for labels that are given to `evaluate`
+        data |= {"encoding": None, "bins": None}  # for labels that are given to `evaluate`
