@@ -56,7 +56,7 @@ def prepare(
     chosen = typed if resumed else provenance.user_keys + typed
     with chosen_by_user(chosen), explained_failures():
         job = _built(changed(config, list(overrides)), provenance, resumed, data)
-        _count_in_steps(job, chosen)
+        _count_in_steps(job, chosen, typed if resumed else provenance.overridden + typed)
         _check(job)
     versions = {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}
     job.provenance = provenance.model_copy(
@@ -102,12 +102,12 @@ def _built(config: Config, provenance: Provenance, resumed: Checkpoint | None, d
     return Job(config, settings, data, model, provenance, resumed)
 
 
-def _count_in_steps(job: Job, chosen: Collection[str]) -> None:
-    """A limit in epochs replaces a default in steps. If the user gave both, the lower holds."""
+def _count_in_steps(job: Job, chosen: Collection[str], typed: Collection[str]) -> None:
+    """A limit in epochs replaces a file's limit in steps. Against a typed one, the lower holds."""
     trainer = job.config["trainer"]
     for in_epochs, in_steps in IN_STEPS.items():
         if trainer.get(in_epochs) and f"trainer.{in_epochs}" in chosen:
-            given = trainer.get(in_steps) if f"trainer.{in_steps}" in chosen else None
+            given = trainer.get(in_steps) if f"trainer.{in_steps}" in typed else None
             trainer[in_steps] = min(trainer[in_epochs] * job.steps_per_epoch, given or math.inf)
     if trainer.get("fast_dev_run"):
         trainer |= {"max_steps": int(trainer["fast_dev_run"]), "min_steps": None}

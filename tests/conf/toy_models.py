@@ -1,10 +1,15 @@
 """Tiny models with known answers, and with faults, as a user's own code."""
 
+import json
 import os
 import random
 import signal
+from collections import defaultdict
+from pathlib import Path
 
+import numpy as np
 import torch
+from pytorch_lightning import Callback
 from torch import nn
 
 from genexp.models import Model, Samples, Update
@@ -58,14 +63,19 @@ class _ReadsItsGradient(torch.autograd.Function):
         return gradient.new_zeros(2, 1) * gradient.item()
 
 
-def _warn_of_a_requeue(model, x, step):
-    if step.number + 1 == model.fault_step:
-        os.kill(os.getpid(), signal.SIGUSR2)
-    return x.new_zeros(())
+def _signals(*signals):
+    def fault(model, x, step):
+        for signum in signals if step.number + 1 == model.fault_step else ():
+            os.kill(os.getpid(), signum)
+        return x.new_zeros(())
+
+    return fault
 
 
 FAULTS = {
-    "requeue": _warn_of_a_requeue,
+    "requeue": _signals(signal.SIGTERM, signal.SIGUSR2),  # as Slurm preempts
+    "kill": _signals(signal.SIGKILL),
+    "kill_rank": lambda *args: _signals(*[signal.SIGKILL] * (os.environ["RANK"] == "1"))(*args),
     "diverge": lambda model, x, step: torch.where(step.number + 1 >= model.fault_step, torch.nan, 0.0),
     "memory": lambda model, x, step: torch.empty(2**50, device=x.device).sum(),
     "per_item": lambda model, x, step: x.sum(1),
@@ -76,3 +86,55 @@ FAULTS = {
     "python_random": lambda model, x, step: x.mean() * random.random(),
     "backward": lambda model, x, step: _ReadsItsGradient.apply(model.point.weight),
 }
+
+
+class Counter(Callback):
+    """Notes every hook that it gets, and keeps a total over resumes."""
+
+    def __init__(self, stop_at: int = 0, fail_at: int = 0):
+        self.stop_at, self.fail_at, self.total = stop_at, fail_at, np.zeros(2)
+
+    def setup(self, trainer, module, stage):
+        self.seen = defaultdict(list)
+
+    def on_train_batch_start(self, trainer, module, batch, batch_idx):
+        self.seen["start"].append([trainer.current_epoch, batch_idx, trainer.global_step])
+        self.before = module.model.point.weight.detach()[:, 0].clone()
+
+    def on_train_batch_end(self, trainer, module, outputs, batch, batch_idx):
+        expected = (batch["x"] - self.before).square().sum(1).mean() / 2
+        self.seen["loss_error"].append(abs(outputs["loss"] - expected).item())
+        self.total += batch["x"].sum(0).numpy()
+        module.log("mine/batches", float(trainer.global_step))
+        trainer.should_stop |= trainer.global_step == self.stop_at
+        assert trainer.global_step != self.fail_at
+
+    def on_before_backward(self, trainer, module, loss):
+        self.seen["backward"].append(loss.item())
+
+    def on_before_optimizer_step(self, trainer, module, optimizer):
+        self.seen["gradient"].append(optimizer.param_groups[0]["params"][0].grad.norm().item())
+
+    def on_train_epoch_end(self, trainer, module):
+        self.seen["epoch_end"].append(trainer.global_step)
+
+    def on_validation_batch_end(self, trainer, module, outputs, batch, batch_idx):
+        self.seen["held_out"].append(list(batch["x"].shape))
+
+    def on_validation_epoch_end(self, trainer, module):
+        self.seen["score"].append([trainer.global_step, trainer.callback_metrics["val/distance"].item()])
+
+    def on_train_end(self, trainer, module):
+        path = Path(trainer.default_root_dir, f"seen{trainer.global_rank}.json")
+        path.write_text(json.dumps(self.seen | {"total": self.total.tolist()}))
+
+    def state_dict(self):
+        return {"total": self.total}
+
+    def load_state_dict(self, state):
+        self.total = state["total"]
+
+
+class WatchesGradients(Callback):
+    def on_after_backward(self, trainer, module):
+        module.log("mine/gradient", module.model.point.weight.grad.norm())

@@ -1,12 +1,16 @@
 """Signals, kills, full disks and bad numbers, against the real command."""
 
+import errno
+import gc
 import resource
 import signal
+import weakref
 from unittest.mock import Mock
 
 import pytest
 
 from genexp import UserError
+from genexp.training.engine import Engine
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, launch, record, scalars, wait_for
 
 JOB = [*QUICK, "trainer.log_every_n_steps=5", "trainer.limit_val_batches=0", "trainer.val_check_interval=20"]
@@ -97,3 +101,48 @@ def test_a_score_that_fails_costs_no_training(cli, tmp_path, monkeypatch):
     monkeypatch.setattr("genexp.evaluation.report.scores", Mock(side_effect=UserError("No scores today.")))
     assert "No scores today" in cli("train", *CENTRE, f"out={tmp_path}").err
     assert checkpoint(tmp_path)["step"] == 10
+
+
+def test_a_dead_pipe_does_not_end_a_run(tmp_path):
+    process = launch("train", *JOB, "trainer.max_steps=40", f"out={tmp_path}")
+    process.stdout.close()
+    assert (process.wait(), record(tmp_path)["status"]) == (0, "finished")
+
+
+def test_a_hang_up_that_is_ignored_as_under_nohup_stays_so(train, monkeypatch):
+    monkeypatch.setattr(Engine, "require_finite", lambda engine: signal.raise_signal(signal.SIGHUP))
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        assert "Resuming" not in (train(*JOB, "trainer.max_steps=45") / "train.log").read_text()
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_a_full_disk_under_the_event_writer_gets_a_message(cli, tmp_path, monkeypatch):
+    full = Mock(side_effect=OSError(errno.ENOSPC, "No space left on device"))
+    monkeypatch.setattr("tensorboard.summary.writer.record_writer.RecordWriter.write", full)
+    result = cli("train", *JOB, "trainer.max_steps=40", f"out={tmp_path}")
+    assert (result.code, "disk is full" in result.err) == (1, True)
+
+
+def test_a_folder_that_vanishes_gets_a_message(cli, tmp_path, monkeypatch):
+    run = tmp_path / "run"
+    monkeypatch.setattr(
+        Engine, "require_finite", lambda engine: run.exists() and run.rename(tmp_path / "moved")
+    )
+    result = cli("train", *JOB, f"out={run}")
+    assert (result.code, "was moved or deleted" in result.err, run.exists()) == (1, True, False)
+
+
+def test_a_finished_job_is_freed_at_once(train, monkeypatch):
+    alive, advance = [], Engine.advance
+    monkeypatch.setattr(
+        Engine, "advance", lambda e: (alive.extend(map(weakref.ref, (e, e.model))), advance(e))
+    )
+    gc.disable()
+    try:
+        train("-m", *QUICK, "trainer.max_steps=1", "seed=0,1")
+        assert [reference() for reference in alive] == [None] * 4
+    finally:
+        gc.enable()

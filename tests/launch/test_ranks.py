@@ -81,10 +81,21 @@ for name in sys.argv[2:]:
 """
 
 
-def test_a_job_of_a_sweep_can_fail_on_its_ranks(tmp_path, cli, monkeypatch):
+def test_a_sweeps_jobs_on_two_ranks_fail_alone_and_have_callbacks_and_loggers(tmp_path, cli, monkeypatch):
     monkeypatch.chdir(ROOT)
-    fault = ["model.fault=diverge", "model.fault_step=3,99"]
-    result = cli("train", "-m", *CENTRE, CPU, *fault, "trainer.devices=2", f"out={tmp_path}")
-    assert result.code == 1
-    assert "diverged at step 3" in record(tmp_path / "model.fault_step=3")["error"]
-    assert len(checkpoint(tmp_path / "model.fault_step=99")["training"]["buffers"]) == 2
+    job = [*CENTRE, CPU, "trainer.devices=2", "trainer.ddp_timeout=200", "model.fault_step=3"]
+    job += ["module.lr=2.5", "module.ema_decay=0", "trainer.val_check_interval=1", "logger=csv"]
+    job += [
+        "callbacks=[early_stopping,model_checkpoint,learning_rate_monitor]",
+        "trainer.log_every_n_steps=1",
+    ]
+    assert cli("train", "-m", *job, "model.fault=diverge,kill_rank,null", f"out={tmp_path}").code == 1
+    assert "diverged at step 3" in record(tmp_path / "model.fault=diverge")["error"]
+    assert "was killed" in record(tmp_path / "model.fault=kill_rank")["error"]
+    sound = tmp_path / "model.fault=None"
+    assert (record(sound)["stopped_by"], len(checkpoint(sound)["training"]["buffers"])) == (
+        "EarlyStopping",
+        2,
+    )
+    assert len(list(sound.glob("checkpoints/top/*.ckpt"))) == 3
+    assert "val/distance" in (sound / "csv" / "metrics.csv").read_text()

@@ -111,3 +111,23 @@ def test_a_copy_of_a_checkpoint_inside_its_run_is_the_one_resumed(run, tmp_path,
     shutil.copytree(run / "checkpoints", run / "backup")
     assert genexp.resume(run / "backup" / "last.ckpt", "trainer.max_steps=5") != run
     assert record(run)["step"] == 4
+
+
+@pytest.mark.parametrize("fault", ["missing", "cut", "zeroed"])
+def test_without_a_sound_last_checkpoint_it_goes_on_from_the_best(run, unbroken, cli, fault):
+    last = run / "checkpoints" / "last.ckpt"
+    content = last.read_bytes()
+    last.unlink()
+    if fault != "missing":
+        weights = checkpoint(run, "best")["weights"]["generator.prior.means.weight"].numpy().tobytes()
+        last.write_bytes(content[:5000] if fault == "cut" else content.replace(weights, bytes(len(weights))))
+    said = cli("resume", run, "trainer.max_steps=8").err
+    assert ("from best.ckpt, at step 4" in said, "checksum" in said) == (True, fault == "zeroed")
+    assert_same_training(run, unbroken)
+    assert record(run) == record(unbroken)
+
+
+def test_a_run_that_has_lost_its_checkpoints_is_not_begun_again(run, cli):
+    shutil.rmtree(run / "checkpoints")
+    assert "checkpoints are gone" in cli("resume", run, "trainer.max_steps=8").err
+    assert (record(run)["step"], len(list(run.glob("samples/samples/*.png")))) == (4, 1)

@@ -153,3 +153,8 @@ def test_a_run_that_is_out_of_time_says_how_to_reach_its_end(cli, tmp_path):
     said = cli("train", *QUICK, *limits, f"out={tmp_path}").err
     assert "of 100000000" in said
     assert said.endswith(f"genexp resume {tmp_path}\n")
+
+
+def test_the_closing_words_name_the_best_checkpoints_picture(cli, tmp_path):
+    job = [*QUICK, "module.lr=0", "trainer.val_check_interval=1", "trainer.max_steps=3"]
+    assert f"See: {tmp_path}/samples/samples/00000001.png" in cli("train", *job, f"out={tmp_path}").err

@@ -107,7 +107,7 @@ def test_a_mistyped_sweep_leaves_its_folder_free(cli, tmp_path):
 
 
 def test_a_users_text_stays_text(cli, tmp_path):
-    cli("train", "-m", *CENTRE, "+note='=1+1','<script>'", f"out={tmp_path}")
+    cli("train", "-m", *CENTRE, "note='=1+1','<script>'", f"out={tmp_path}")
     assert {row["note"] for row in table(tmp_path)} == {"'=1+1", "<script>"}
     assert "<script>" not in (tmp_path / "summary.html").read_text()
 
@@ -181,3 +181,46 @@ def test_a_requeued_slurm_job_continues(train, monkeypatch):
     run = train("-m", *job, "model.fault_step=4", "hydra/launcher=submitit_local") / "job"
     assert "Resuming at step 4" in (run / "train.log").read_text()
     assert_same_training(run, train(*job))
+
+
+def test_a_refused_change_leaves_a_sweep_as_it_was(rates, tmp_path, cli):
+    sweep = shutil.copytree(rates, tmp_path / "sweep")
+    before = {path: path.read_bytes() for path in sweep.rglob("*") if path.is_file()}
+    for change in ("evaluation.score=distanc", "data.count=900", "data.flip=true", "module.optimizer=adam"):
+        assert cli("resume", sweep, "trainer.max_steps=12", change, "--trust").code == 1
+    assert before == {path: path.read_bytes() for path in sweep.rglob("*") if path.is_file()}
+
+
+def test_a_sweep_whose_every_job_is_refused_leaves_nothing(cli, tmp_path):
+    result = cli("train", "-m", *CENTRE, "seed=0,1", "evaluation.score=distanc", f"out={tmp_path / 'sweep'}")
+    assert (result.code, "Did you mean 'distance'?" in result.err, list(tmp_path.iterdir())) == (1, True, [])
+
+
+def test_a_killed_worker_costs_only_its_job(cli, tmp_path):
+    job = [*CENTRE, "model.fault=kill", "model.fault_step=9,97,98", "trainer.val_check_interval=4"]
+    assert cli("train", "-m", "-j", "2", *job, f"out={tmp_path}").code == 1
+    assert [row["problems"][:59] for row in table(tmp_path)] == [
+        *["", ""],
+        "model.fault_step=9: failed. Its process was killed, as happ",
+    ]
+    assert checkpoint(tmp_path / "model.fault_step=9")["step"] == 8
+
+
+def test_a_job_that_ran_out_of_time_is_shown_so(cli, tmp_path):
+    job = [*CENTRE, "trainer.max_time='00:00:00:00','00:01:00:00'", "trainer.log_every_n_steps=1"]
+    result = cli("train", "-m", *job, f"out={tmp_path}")
+    assert "out of time at step 1 of 10" in result.out
+    assert "Not all runs have finished" in result.out
+    assert "out of time" in table(tmp_path)[1]["problems"]
+
+
+def test_jobs_that_failed_early_are_listed_beside_several_data_sets(cli, tmp_path):
+    cli("train", "-m", *CENTRE, "data=ring,grid,tones", f"out={tmp_path}")
+    assert "data=tones: failed" in cli("compare", tmp_path).out
+
+
+@pytest.mark.parametrize(("rate", "label"), [(9, "0.1"), (0.5, "0.1, then 0.5 from step 10")])
+def test_a_score_is_credited_to_the_settings_that_reached_it(train, cli, rate, label):
+    run = genexp.resume(train(*CENTRE), f"module.lr={rate} trainer.max_steps=14", trust=True)
+    groups = json.loads(cli("compare", run, train(*CENTRE, "module.lr=0.2"), "--json").out)["groups"]
+    assert {str(group["values"]["module.lr"]) for group in groups} == {label, "0.2"}

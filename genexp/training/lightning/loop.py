@@ -17,7 +17,7 @@ class IterationLoop(_TrainingEpochLoop):
         super().__init__(trainer, max(settings.min_steps or 0, module.step + 1), settings.max_steps)
         self.module, self._batches_that_stepped = module, module.step
         epoch, self._first_batch = divmod(module.step, job.steps_per_epoch) if job.callbacks else (0, 0)
-        trainer.fit_loop.epoch_progress.current.processed = epoch  # type: ignore[attr-defined]
+        trainer.fit_loop.epoch_progress.increment_by(epoch)
 
     @property
     def global_step(self) -> int:
