@@ -20,9 +20,6 @@ from pathlib import Path
 import baselines
 import torch
 from benchmark import job_of, own_recipe, training_arrays
-from genexp.runs.goals import sign_of
-from genexp.training.lightning.recorder import Recorder
-from genexp.training.lightning.supervisor import Supervisor
 
 import genexp
 from genexp.console import console
@@ -30,6 +27,10 @@ from genexp.evaluation import report
 from genexp.evaluation.context import EvalContext
 from genexp.runs.catalogue import built_in_configs
 from genexp.runs.folder import RunFolder
+from genexp.runs.modes import cost
+from genexp.training.lightning.callbacks.checkpoint import SaveRun
+from genexp.training.lightning.callbacks.losses import LogLosses
+from genexp.training.lightning.callbacks.validation import Validate
 
 FIVE_MINUTES = 300
 DEVICE = "cuda" if torch.cuda.device_count() else "cpu"
@@ -51,8 +52,8 @@ def clock(owner, name):
 
 def overhead(names):
     """A run validates five times, whatever its length."""
-    clock(Recorder, "validate")
-    clock(Recorder, "save")
+    clock(Validate, "on_validation_epoch_start")
+    clock(SaveRun, "_save")
     print(f"{'seconds':<16}{'validating':>12}{'saving':>9}{'loading':>9}{'of five minutes':>17}")
     for name in names or built_in_configs("model"):
         spent.clear()
@@ -60,14 +61,19 @@ def overhead(names):
         start = time.perf_counter()
         genexp.load(run)
         loading, share = time.perf_counter() - start, spent.total() / FIVE_MINUTES
-        print(f"{name:<16}{spent['validate']:>12.2f}{spent['save']:>9.2f}{loading:>9.2f}{share:>17.1%}")
+        print(
+            f"{name:<16}{spent['on_validation_epoch_start']:>12.2f}{spent['_save']:>9.2f}{loading:>9.2f}{share:>17.1%}"
+        )
 
 
 def five_minutes(names):
-    clock(Supervisor, "on_train_batch_end")
+    clock(Validate, "on_validation_epoch_start")
+    clock(Validate, "on_train_batch_end")
+    clock(LogLosses, "_log")
+    clock(SaveRun, "_save")
     for name in names or ["pixel_cnn"]:
         trial = genexp.train([f"model={name}", "trainer.max_time=00:00:00:05", "trainer.limit_val_batches=0"])
-        steps = RunFolder(trial).read("metrics.json")["step"] * FIVE_MINUTES // 5
+        steps = RunFolder(trial).progress().step * FIVE_MINUTES // 5
         spent.clear()
         start = time.perf_counter()
         genexp.train([f"model={name}", f"trainer.max_steps={steps}"])
@@ -112,10 +118,10 @@ def quality(names):
     for name in names or ["gan", "vae"]:
         job = job_of([f"model={name}"])
         score = job.settings.evaluation.score
-        sign, (theirs, steps), ours = sign_of(score, "auto"), plain_scores(job), genexp_scores(name, score)
+        mode, (theirs, steps), ours = job.modes[score], plain_scores(job), genexp_scores(name, score)
         print(f"{name}: plain's {score} by minute, over {steps:,} steps:", *(f"{v:.4g}" for v in theirs))
-        for label, goal in (("last", theirs[-1]), ("best", sign * min(sign * value for value in theirs))):
-            times = [f"{seconds:.0f} s" for seconds, value in ours if sign * value <= sign * goal]
+        for label, goal in (("last", theirs[-1]), ("best", min(theirs, key=lambda value: cost(value, mode)))):
+            times = [f"{seconds:.0f} s" for seconds, value in ours if cost(value, mode) <= cost(goal, mode)]
             print(
                 f"  genexp reaches its {label} after {times[0] if times else 'more than 100 s'}", flush=True
             )

@@ -2,7 +2,8 @@
 
     python scripts/kill_sweep.py --kills 50
 
-Each kill is a SIGKILL. Most fall while jobs train, validate or save; one in ten falls during start-up.
+The signals are SIGKILL, SIGHUP and SIGTERM, by turns. Most fall while jobs train, validate or save; one in ten falls
+during start-up.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 import torch
 
 SWEEP = "train -m -j 2 model=vae data=ring module.lr=3e-4,1e-3,3e-3 seed=0,1,2 trainer.accelerator=cpu"
+SIGNALS = (signal.SIGKILL, signal.SIGHUP, signal.SIGKILL, signal.SIGTERM)
 
 
 def start(*arguments):
@@ -57,7 +59,7 @@ def main():
             time.sleep(chance.uniform(0, 1))
             assert process.poll() is None, f"The sweep ended by itself, with status {process.returncode}."
             # Sometimes only the launcher, whose workers must then end by themselves.
-            chance.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
+            chance.choice([os.kill, os.killpg])(process.pid, SIGNALS[kill % len(SIGNALS)])
             process.wait()
             print(f"kill {kill + 1}: {len(list(broken.glob('*/run.json')))} jobs begun", flush=True)
         assert start("resume", broken).wait() == 0
