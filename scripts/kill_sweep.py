@@ -2,8 +2,8 @@
 
     python scripts/kill_sweep.py --kills 50
 
-The signals are SIGKILL, SIGHUP and SIGTERM, by turns. Most fall while jobs train, validate or save; one in ten falls
-during start-up.
+The signals are SIGKILL, SIGHUP and SIGTERM, by turns. Most fall while jobs train, validate or
+save; one in ten falls during start-up.
 """
 
 import argparse

@@ -12,6 +12,7 @@ from pathlib import Path
 from omegaconf import DictConfig, OmegaConf
 from pydantic import BaseModel
 
+from genexp.config.changes import changed
 from genexp.config.compose import Composer, argument_parser, composing
 from genexp.config.overrides import key_of, parsed, quote
 from genexp.config.stored_arguments import admit_arguments, untrusted
@@ -25,6 +26,7 @@ from genexp.sweeps.compare import compare
 from genexp.sweeps.job import SweepJob, is_over
 from genexp.sweeps.pool import WorkerPool, stoppable
 from genexp.sweeps.tables import print_rankings, save_ranking
+from genexp.training.settings import Settings
 from genexp.unused import no_effect
 
 MOST_JOBS = 10_000
@@ -150,6 +152,8 @@ def _jobs_in(path: Path) -> list[RunFolder]:
 def _rehearse(path: Path, changes: list[str], are_new: bool, trust: bool) -> None:
     """Refuse what a job would, before anything is stored or any job is touched."""
     jobs = _jobs_in(path)
+    for job in [job for job in jobs if job.progress().step][:1]:
+        Settings.of(changed(job.config(), changes))
     going_on = [job for job in jobs if not is_over(job, changes)]
     if are_new and jobs and not going_on and (path / "summary.csv").exists():
         raise UserError(
