@@ -4,7 +4,6 @@ import csv
 import io
 import zlib
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -46,7 +45,13 @@ def media_file(
     if isinstance(media, Measurement):
         return Piece(item, name, lambda file: file.write(media.encoded(suffix)))
     picture = opaque(media, background) if suffix in OPAQUE else media
-    return Piece(item, name, partial(picture.save, **FORMATS[suffix], **options))
+
+    def save(file: BinaryIO) -> None:
+        content = io.BytesIO()  # Pillow takes longer to deal with a file than to encode a small picture
+        picture.save(content, **FORMATS[suffix], **options)
+        file.write(content.getbuffer())
+
+    return Piece(item, name, save)
 
 
 def name_like(name: str, picture: Image.Image | Measurement) -> str:

@@ -32,7 +32,7 @@ class Samples(Model):
 
     condition_field: Field | None = None  # a conditional model sets this to `spec["label"]`
     sampler: dict[str, Any] = {}  # noqa: RUF012 - the config's keywords for `generate`; replaced, never changed
-    first_blocks: tuple[int, ...] = (4, 64)  # where the first blocks end, so that a few items cost little
+    whole_blocks = False  # true draws a full block even for one item
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
         """Draw `n` items, using torch's default generators. Further keywords are its `sampler` keys."""
@@ -42,6 +42,11 @@ class Samples(Model):
     def block_size(self) -> int:
         """How many items are drawn at once."""
         return max(1, min(256, 2**19 // math.prod(self.spec["x"].shape[1:])))
+
+    @property
+    def first_blocks(self) -> tuple[int, ...]:
+        """Where the smaller blocks at the start end, so that a few items cost little."""
+        return 4, 64
 
     def sample(
         self, n: int, *, seed: int | None = None, condition: Condition = None, **options: Any
@@ -84,7 +89,8 @@ class Samples(Model):
         make: Callable[[range, Tensor | None], Tensor],
     ) -> Iterator[tuple[Tensor, Tensor | None]]:
         labels_at, size = labels_for(self.condition_field, condition, seed), self.block_size
-        edges = chain([0], (edge for edge in self.first_blocks if edge < size), count(size, size))
+        early = [edge for edge in self.first_blocks if edge < size and not self.whole_blocks]
+        edges = chain([0], early, count(size, size))
         for start, stop in takewhile(lambda block: block[0] < n, pairwise(edges)):
             if stop > first:
                 labels = labels_at(range(start, stop))
@@ -108,7 +114,7 @@ class Decodes(Samples):
     """Turns a code of `code_size` numbers into an item, and samples by decoding z ~ N(0, I)."""
 
     code_size: int
-    first_blocks = ()  # one pass is quick
+    whole_blocks = True  # one pass is quick
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         raise NotImplementedError

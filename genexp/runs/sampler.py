@@ -21,7 +21,7 @@ def set_sampler(model: Model, section: dict[str, Any]) -> None:
             no_effect(f"sampler.{name}", "this model draws no samples")
         return
     if blocks == "whole":
-        model.first_blocks = ()
+        model.whole_blocks = True
     hints, model.sampler = get_type_hints(model.generate, include_extras=True), {}
     for name, value in options.items():
         if accepts(model.generate, name):

@@ -69,6 +69,10 @@ class PixelModel(Autoregressive):
         # On a GPU a step takes about as long for many pictures as for one.
         return min(super().block_size, 256 if self.device.type == "cuda" else 64)
 
+    @property
+    def first_blocks(self) -> tuple[int, ...]:
+        return () if self.device.type == "cuda" else super().first_blocks
+
     def generate(self, n: int, labels: Tensor | None, temperature: float = 1.0) -> Tensor:
         blank = torch.zeros(n, *self.spec["x"].shape, device=self.device)
         return self._draw(self.symbols(blank), 0, labels, temperature)

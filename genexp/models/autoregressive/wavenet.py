@@ -46,6 +46,7 @@ class WaveNet(Autoregressive):
 
     forms = ("sound",)
     classes = MU + 1
+    whole_blocks = True  # a step takes about as long for a block as for one clip
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ from typing import Any
 from genexp.runs.migrations.training import MAXIMISED
 
 # Their first blocks of samples are smaller now, which changes what a seed gives. So may a user's model's.
-IN_BLOCKS = ("Energy", "GaussianMixture", "PixelModel", "WaveNet")
+IN_BLOCKS = ("Energy", "GaussianMixture", "PixelModel")
 
 
 def upgrade_config(config: dict[str, Any]) -> None:
