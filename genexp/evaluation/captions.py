@@ -12,15 +12,15 @@ from PIL import Image, ImageDraw, ImageFont
 
 from genexp.evaluation.media import GAP, opaque
 
-FONT_SIZE, LINE_HEIGHT, MOST_LINES, MOST_LETTERS = 10, 12, 3, 24
+FONT_SIZE, LINE_HEIGHT, MOST_LINES, MOST_LETTERS = 10, 12, 2, 24
 FIRST_CJK = "\u2e80"
 CJK_FONTS = ("NotoSansCJK-Regular.ttc", "wqy-microhei.ttc", "msyh.ttc", "Hiragino Sans GB.ttc")
 
 
 def captioned(images: Sequence[Image.Image], texts: Sequence[str]) -> list[Image.Image]:
     """Each image above its text, in cells of one size."""
-    letters = max(8, images[0].width // 6)
-    wrapped = {text: textwrap.wrap(text, letters, max_lines=MOST_LINES, placeholder="…") for text in texts}
+    wrap = textwrap.TextWrapper(max(12, images[0].width // 6), max_lines=MOST_LINES, placeholder="…").wrap
+    wrapped = {text: [line for part in text.split("\n", 1) for line in wrap(part)] for text in texts}
     lines = {line: _written(line) for each in wrapped.values() for line in each}
     width = max([images[0].width, *(line.width for line in lines.values())])
     size = width, images[0].height + LINE_HEIGHT * max(map(len, wrapped.values()))

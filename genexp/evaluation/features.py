@@ -37,6 +37,9 @@ class Extractor:
             found.add(features=self.network(part.to(self.device)).cpu())
         return found["features"]
 
+    def load(self) -> None:
+        self([torch.zeros(1, 3, 8, 8)])
+
     def of_real(self, context: EvalContext, rows: np.ndarray, field: str = "x") -> Tensor:
         """The features of these rows of the data, which are kept on disk: a sweep pays for them once."""
         arrays = cached(

@@ -90,6 +90,9 @@ def check(context: EvalContext) -> dict[str, Mode]:
             f"This run has no score '{settings.score}' for evaluation.score. "
             + suggest(settings.score, dict.fromkeys(known))
         )
+    with _own_stream(context):
+        for metric in registry.chosen(context) if _is_scored(context) else ():
+            metric.load()
     return modes
 
 
@@ -119,6 +122,11 @@ def margin_of(context: EvalContext) -> float:
     return ROUGH_MARGIN if are_photos and is_rough and mode_of(settings.score, settings) == "min" else 0.0
 
 
+def _is_scored(context: EvalContext) -> bool:
+    """A run with no validation split draws its figures from the training split, and has no scores."""
+    return context.thorough or context.split != "train"
+
+
 def _own_stream(context: EvalContext) -> AbstractContextManager[None]:
     return exact(context.model.device, context.seed, "evaluation")
 
@@ -134,7 +142,7 @@ def _of_samples(context: EvalContext, metrics: list[SampleMetric]) -> dict[str, 
 
 def _refuse_idle_settings(context: EvalContext, metrics: list[Metric]) -> None:
     settings = context.settings
-    if context.split == "train" and not context.thorough:
+    if not _is_scored(context):
         for key in ("goal", "features", "importance_samples", "metrics"):
             if getattr(settings, key) != EvaluationSettings.model_fields[key].default:
                 no_effect(

@@ -42,7 +42,7 @@ def write_samples(
     field = model.spec["x"]
     is_table = field.kind == "points" and not together
     least = math.prod(field.shape) * (0.05 if field.kind == "picture" else 2)
-    size = 0 if together and field.kind == "points" else least + SMALLEST_FILE * (not (together or is_table))
+    size = least if together or is_table else least + SMALLEST_FILE
     require_disk(n * size, output.folder, f"{n:,} samples", "Lower -n.")
 
     step = n if is_table else ITEMS_PER_GRID if together else 1  # items in a file

@@ -81,7 +81,7 @@ class Ranking:
             del ranks[EXTREMES : max(EXTREMES, len(ranks) - EXTREMES)]
             _, names, values, pictures = zip(*self.ends, strict=True)
             texts = [
-                f"#{rank} {value:.3g} {PurePosixPath(name).stem}"
+                f"#{rank} {value:.3g}\n{PurePosixPath(name).stem}"
                 for rank, name, value in zip(ranks, names, values, strict=True)
             ]
             pieces.append(

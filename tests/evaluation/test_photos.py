@@ -59,3 +59,12 @@ def test_only_a_rough_score_on_photos_gets_a_margin():
     context.data.spec.fields["x"] = Field("picture", (3, 64, 64))
     assert report.margin_of(context) > 0
     assert report.margin_of(context_of(Grey, context.data, score="dino_distance")) == 0
+
+
+def test_weights_that_cannot_be_had_are_missed_before_anything_is_scored(monkeypatch):
+    def offline(x):
+        raise OSError("no route")
+
+    monkeypatch.setattr(features, "_dinov2", lambda *_: offline)
+    with pytest.raises(OSError, match="no route"):
+        report.check(context_of(Grey, pictures(), score="dino_distance"))

@@ -35,6 +35,9 @@ class Metric:
         """The scores that it gives in this context."""
         return list(self.modes)
 
+    def load(self) -> None:
+        """Load any pretrained network, so that weights which cannot be had are missed before step 1."""
+
     def compute(self) -> dict[str, float]:
         raise NotImplementedError
 

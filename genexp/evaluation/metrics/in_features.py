@@ -48,6 +48,10 @@ class _InFeatures(SampleMetric):
     def real(self) -> Tensor:
         return self.extractor.of_real(self.context, self.context.rows(self.context.settings.samples))
 
+    def load(self) -> None:
+        if self.features != "classifier":
+            self.extractor.load()
+
     def update(self, x: Tensor, asked: Tensor | None) -> None:
         self.kept.add(features=self.extractor([x]))
         if asked is not None:

@@ -48,6 +48,9 @@ class DinoDistance(SampleMetric):
     def real(self) -> Tensor:
         return self.extractor.of_real(self.context, filled_rows(self.context, REAL))
 
+    def load(self) -> None:
+        self.extractor.load()
+
     def update(self, x: Tensor, asked: Tensor | None) -> None:
         if missing := self.count - len(self.kept.get("features", ())):
             self.kept.add(features=self.extractor([x[:missing]]))
@@ -72,6 +75,9 @@ class DinoDistanceOfTranslations(BothWays):
 
     def names_one_way(self) -> list[str]:
         return ["dino_distance"]
+
+    def load(self) -> None:
+        quick_dinov2(self.model.device).load()
 
     def one_way(self, to: Domain) -> dict[str, float]:
         context, source, extractor = self.context, OTHER[to], quick_dinov2(self.model.device)
