@@ -107,6 +107,8 @@ class Output(ExitStack):
         except Timeout:
             log.info(f"Waiting for another command that is writing into {self.folder}.")
             self.enter_context(lock.acquire())
+        with suppress(OSError):  # Windows lets nothing write to it
+            Path(lock.lock_file).write_text("Keeps two commands from writing here at once.\n")
         self.enter_context(mark_as_output(self.folder))
         self._journal = self.enter_context((self.folder / JOURNAL).open("a+b"))
         self._journal.seek(0)

@@ -1,9 +1,12 @@
 """What a run's validations say about how it ended. Needs no torch."""
 
+import math
+
 from genexp.runs.modes import cost
 from genexp.runs.records import Progress
 
 COLLAPSED = {"variety": 0.25, "modes": 0.5}  # below this share of what real items score
+RECOVERING = 1.5  # times the validation before
 # Shares of the score, or of all that training gained if that is less.
 CLEARLY_BETTER, CLEARLY_WORSE = 0.04, 0.15
 FEWEST_VALIDATIONS = 3
@@ -17,9 +20,11 @@ def diagnosis(progress: Progress) -> str | None:
         return None
     last = scored[-1]
     for sign, share in COLLAPSED.items():
-        if (value := last.metrics.get(sign)) is not None and value < share * last.real.get(sign, 0):
+        before, value = (each.metrics.get(sign, math.nan) for each in scored[-2:])
+        has_begun = sign != "modes" or any(each.metrics.get(sign) for each in scored)
+        if has_begun and value < share * last.real.get(sign, 0) and value <= RECOVERING * before:
             return (
-                f"Collapsed: the last samples repeat each other ({sign} {value:.2g}, where real items have "
+                f"Collapsed: the last samples lack variety ({sign} {value:.2g}, where real items have "
                 f"{last.real[sign]:.2g}). Try a lower module.lr, or another seed."
             )
     costs = [cost(each.metrics[name], progress.modes[name]) for each in scored]
@@ -27,10 +32,8 @@ def diagnosis(progress: Progress) -> str | None:
     scale = min(max(costs[: lowest + 1]) - costs[lowest], abs(costs[lowest])) or abs(costs[lowest])
 
     def since(number: int) -> str:
-        before = scored[number]
-        return (
-            f"{name} went from {before.metrics[name]:.4g} at step {before.step} to {last.metrics[name]:.4g}"
-        )
+        start = scored[number]
+        return f"{name} went from {start.metrics[name]:.4g} at step {start.step} to {last.metrics[name]:.4g}"
 
     after_best = costs[lowest + 1 :][-2:]
     if after_best and min(after_best) - costs[lowest] > max(

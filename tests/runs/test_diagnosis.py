@@ -33,3 +33,12 @@ def test_with_a_margin_the_later_checkpoint_wins_unless_an_earlier_is_clearly_be
     scores = validations([5, 2, 2.5, 2.9, 3.3, 9], margin=0.5)
     assert [best_of(scores[:n], "s", "min").step for n in range(1, 7)] == [1, 2, 3, 4, 4, 4]
     assert best_of(validations([5, 2, 2, 2.5]), "s", "min").step == 2
+
+
+@pytest.mark.parametrize(
+    ("modes", "is_collapsed"), [([0, 0, 0], False), ([0, 1, 3], False), ([8, 7, 1], True)]
+)
+def test_a_run_that_has_only_begun_has_not_collapsed(modes, is_collapsed):
+    scored = [Validation(step=i, metrics={"modes": n}, real={"modes": 8}) for i, n in enumerate(modes)]
+    verdict = diagnosis(Progress(score="modes", modes={"modes": "max"}, validations=scored))
+    assert verdict.startswith("Collapsed") == is_collapsed
