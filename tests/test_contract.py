@@ -18,6 +18,7 @@ VARIANTS = [
     "model=gan regulariser=spectral_norm model.augment=[shift,cutout] data.flip=true data.jitter=1.1",
     "model=gan regulariser=clipping module.optimizer=rmsprop data.on_device=false",
     "model=vae module.optimizer=sgd module.lr=1e-5 module.clip_norm=1 module.warmup_steps=9",
+    "model=vae preset=[latent_photos,vae_photos] module.schedule=constant model.network.width=16",
     "model=vae trainer.accumulate_grad_batches=2",
     "model=pixel_rnn network=plain_lstm",
     "model=pixel_rnn network=diagonal_bilstm",

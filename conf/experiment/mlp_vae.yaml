@@ -2,6 +2,7 @@
 # The classic small VAE on MNIST: 784-400-20, ReLU.
 defaults:
   - override /model: vae
+  - override /preset: none
   - override /data: mnist
   - override /network: mlp
 

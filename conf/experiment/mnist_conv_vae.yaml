@@ -2,6 +2,7 @@
 # A residual VAE on dynamically binarised MNIST.
 defaults:
   - override /model: vae
+  - override /preset: none
   - override /data: mnist
   - override /network: resnet
 

@@ -3,6 +3,7 @@
 # The paper trains at batch 20 for 3,280 epochs, with a stepped rate and no warm-up.
 defaults:
   - override /model: vae
+  - override /preset: none
   - override /data: mnist
   - override /network: mlp
 

@@ -10,4 +10,4 @@ figures:
   sweep: One dimension changes along a row, and another down a column.
 full:
   needs: [pokemon/figure]
-  common: model=vae data=folder data.path={data}/pokemon/figure model.code_size=10 trainer.max_steps=10000
+  common: model=vae preset=none data=folder data.path={data}/pokemon/figure model.code_size=10 trainer.max_steps=10000

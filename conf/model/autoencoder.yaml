@@ -8,6 +8,9 @@ defaults:
 model:
   _target_: genexp.models.Autoencoder
   code_size: 10
+  prior: standard  # samples have the codes' means and variances; with fitted, their correlations too
+  perceptual: 0.0  # the weight of a perceptual loss
+  perceptual_network: resnet18.a1_in1k  # by its name in timm
   network:
     decoder_norm: none
 
@@ -19,3 +22,9 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   autoencoder_points: {kind: points}
+  latent_photos: {kind: photos}
+  latent_photos_128: {kind: photos, device: cpu, min_side: 96}
+  latent_photos_256: {kind: photos, device: cpu, min_side: 192}
+  latent_photos_gpu: {kind: photos, device: cuda}
+  latent_few_photos: {kind: photos, max_count: 500}
+  autoencoder_perceptual: {kind: photos, unless_typed: model.perceptual=0, pretrained: resnet18.a1_in1k}

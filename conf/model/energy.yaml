@@ -1,5 +1,5 @@
 # @package _global_
-# A discriminator that generates by searching for what it scores highest.
+# An energy-based model: a discriminator that generates by Langevin dynamics.
 defaults:
   - /update@module.updates.discriminator: default
   - /network: narrow_dcgan
@@ -8,14 +8,14 @@ defaults:
 model:
   _target_: genexp.models.Energy
   features: 128  # the width of D's last hidden layer
-  negatives: search  # D's own best finds; noise and none are the controls that fail
-  steps: 15  # of the search, in each iteration
-  sampling_steps: 60  # of the search for a sample, which starts from noise
+  negatives: search  # D's own samples; noise and none are the controls that fail
+  steps: 15  # of Langevin dynamics, in each iteration
+  sampling_steps: 60  # for a sample, which starts from noise
   step_size: 10.0  # x <- x + step_size dD/dx + noise e, within [-1, 1]
   noise: 0.01
   data_noise: 0.02  # added to real items, or D would know them by their lack of noise
-  buffer_size: 512  # finds that later searches carry on from
-  restart: 0.25  # the share of searches that start from noise instead
+  buffer_size: 512  # of the replay buffer, whose samples later chains carry on from
+  restart: 0.25  # the share of chains that start from noise instead
   score_penalty: 0.1  # the weight of D(x)^2, which keeps the scores bounded
   network:
     encoder_activation: silu

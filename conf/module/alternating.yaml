@@ -2,7 +2,7 @@
 optimizer: adam  # adam, adamw, rmsprop, sgd or muon; or a class, such as torch.optim.RAdam
 optimizer_args: {}  # further arguments of muon or of a class
 lr: 1e-3
-betas: [0.9, 0.999]  # the first is the momentum of sgd
+betas: [0.9, 0.999]  # the first is the momentum of sgd and muon
 eps: 1e-8
 weight_decay: 0.0
 decay_norms_and_biases: false

@@ -1,5 +1,7 @@
 """An energy-based model: a discriminator D = -E that generates alone, by Langevin dynamics."""
 
+import inspect
+import math
 from typing import Annotated, Literal
 
 import torch
@@ -9,11 +11,14 @@ from torch import Tensor, nn
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
+from genexp.limits import require_memory
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import some_items
 from genexp.models.protocols import Samples
 from genexp.networks.backbones.base import Network
+from genexp.unused import no_effect
 
+STEPS, BUFFER_SIZE, RESTART = 15, 512, 0.25
 DATA_LIMIT = 0.8  # of the training points, within the sampler's box [-1, 1]
 
 
@@ -31,16 +36,29 @@ class Energy(Samples):
         network: Network,
         features: PositiveInt = 128,
         negatives: Literal["search", "noise", "none"] = "search",
-        steps: PositiveInt = 15,
+        steps: PositiveInt = STEPS,
         sampling_steps: PositiveInt = 60,
         step_size: PositiveFloat = 10.0,
         noise: NonNegativeFloat = 0.01,
         data_noise: NonNegativeFloat = 0.02,
-        buffer_size: PositiveInt = 512,
-        restart: Annotated[float, Field(ge=0, le=1)] = 0.25,
+        buffer_size: PositiveInt = BUFFER_SIZE,
+        restart: Annotated[float, Field(ge=0, le=1)] = RESTART,
         score_penalty: NonNegativeFloat = 0.1,
     ) -> None:
         super().__init__(spec)
+        _refuse_decoder_keys(network)
+        chains = {
+            "steps": steps != STEPS,
+            "buffer_size": buffer_size != BUFFER_SIZE,
+            "restart": restart != RESTART,
+        }
+        for name, is_set in chains.items():
+            if is_set and negatives != "search":
+                no_effect(
+                    f"model.{name}", f"with model.negatives={negatives}, training runs no Langevin dynamics"
+                )
+        if chains["buffer_size"] and restart == 1:
+            no_effect("model.buffer_size", "with model.restart=1, every chain starts from noise")
         self.negatives = negatives
         self.steps = steps
         self.sampling_steps = sampling_steps
@@ -58,6 +76,9 @@ class Energy(Samples):
                 "The energy model needs D to score each item on its own, which batch normalisation prevents. "
                 "Set model.network.encoder_norm=none."
             )
+        require_memory(
+            4 * buffer_size * math.prod(spec["x"].shape), "The replay buffer", "Lower model.buffer_size."
+        )
         self.register_buffer("replay_buffer", self.uniform(buffer_size), persistent=False)
 
     def init_from_data(self, data: Dataset) -> None:
@@ -112,3 +133,9 @@ class Energy(Samples):
 
     def discriminate(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
         return self.discriminator(self.standardise(self.validate_input(x))).squeeze(1)
+
+
+def _refuse_decoder_keys(network: Network) -> None:
+    for name, parameter in inspect.signature(type(network)).parameters.items():
+        if name.startswith("decoder_") and getattr(network, name, parameter.default) != parameter.default:
+            no_effect(f"model.network.{name}", "the energy model has no decoder")

@@ -8,6 +8,7 @@ __getattr__, __all__ = public_names(
         "backbones.base": ["Network"],
         "backbones.mlp": ["Mlp"],
         "backbones.dcgan": ["Dcgan"],
+        "backbones.bottleneck": ["Bottleneck"],
         "backbones.resnet": ["Resnet"],
         "autoregressive.plain_lstm": ["PlainLstm"],
         "autoregressive.row_lstm": ["RowLstm"],

@@ -131,4 +131,4 @@ def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
 
 
 def _kinds(spec: DataSpec) -> set[str]:
-    return {field.kind for field in spec.fields.values()} - {"labels"}
+    return {field.kind for field in spec.fields.values() if field.kind != "labels"}

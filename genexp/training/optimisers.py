@@ -64,7 +64,7 @@ class UpdateOptimiser:
         learning_rate = settings.lr * settings.lr_factor
         common = {"betas": settings.betas, "eps": settings.eps, "weight_decay": settings.weight_decay}
         common |= {"capturable": capturable}
-        if settings.optimizer == "sgd":
+        if settings.optimizer in ("sgd", "muon"):
             common["momentum"] = settings.betas[0]
         arguments = {name: value for name, value in common.items() if name in self.takes}
         # A graph would freeze a float.

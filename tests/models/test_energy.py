@@ -61,6 +61,20 @@ def test_with_no_negatives_the_loss_sees_real_items_only():
     )
 
 
+@pytest.mark.parametrize(
+    ("network", "options", "key"),
+    [
+        (Mlp(), {"negatives": "noise", "steps": 3}, "steps"),
+        (Mlp(), {"negatives": "none", "restart": 0.5}, "restart"),
+        (Mlp(), {"restart": 1, "buffer_size": 8}, "buffer_size"),
+        (Mlp(decoder_widths=[8]), {}, "network.decoder_widths"),
+    ],
+)
+def test_a_key_that_cannot_apply_is_refused(network, options, key):
+    with pytest.raises(UserError, match=f"model.{key} has no effect"):
+        Energy(POINTS, network, **options)
+
+
 def test_batch_normalisation_is_refused():
     with pytest.raises(UserError, match="encoder_norm=none"):
         Energy(POINTS, Mlp(encoder_norm="batch"))

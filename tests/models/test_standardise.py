@@ -15,7 +15,7 @@ NETWORK = Mlp([8], [8])
 MODELS = {
     "autoencoder": lambda spec: Autoencoder(spec, NETWORK, code_size=2),
     "cgan": lambda spec: ConditionalGan(spec, NETWORK, NonSaturating()),
-    "energy": lambda spec: Energy(spec, NETWORK, steps=2, sampling_steps=3, step_size=0.01),
+    "energy": lambda spec: Energy(spec, Mlp(encoder_widths=[8]), steps=2, sampling_steps=3, step_size=0.01),
     "gan": lambda spec: Gan(spec, NETWORK, NonSaturating()),
     "gmm": lambda spec: GaussianMixture(spec, components=2),
     "supervised": lambda spec: Supervised(spec, NETWORK),

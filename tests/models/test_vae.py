@@ -109,7 +109,7 @@ def test_training_the_encoder_alone_closes_the_gap_as_far_as_a_diagonal_q_can():
 
 @pytest.mark.parametrize(("beta", "number", "weight"), [(0, 99, 0), (4, 0, 0), (4, 5, 2), (4, 99, 4)])
 def test_beta_and_its_warm_up_weight_the_kl_term(beta, number, weight):
-    weighted = terms(linear_vae(beta=beta, kl_warmup_steps=10), 1, float(number))["kl"]
+    weighted = terms(linear_vae(beta=beta, kl_warmup_steps=10 if beta else 0), 1, float(number))["kl"]
     assert_close(weighted, weight * terms(linear_vae(), 1)["kl"])
 
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from genexp.errors import UserError
-from genexp.networks import Dcgan, Mlp, Resnet
+from genexp.networks import Bottleneck, Dcgan, Mlp, Resnet
 from genexp.networks.embedding import LabelEmbedding
 
 SHAPES = [(1, 28, 28), (3, 20, 20), (4, 40, 40), (3, 64, 64), (3, 21, 50), (1, 5, 33), (3, 1, 1)]
@@ -15,7 +15,7 @@ def size_of(module):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
     "family",
-    [Mlp([8], [8], encoder_frequency=3), Dcgan(4, last_side=5), Resnet(4, 8)],
+    [Mlp([8], [8], encoder_frequency=3), Dcgan(4, last_side=5), Resnet(4, 8), Bottleneck(4, last_side=1)],
     ids=lambda f: type(f).__name__,
 )
 def test_any_shape_fits_and_every_pixel_and_weight_takes_part(family, shape):

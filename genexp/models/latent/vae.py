@@ -1,4 +1,4 @@
-"""The variational autoencoder: z ~ N(0, I), x ~ P(x | z), with an encoder q(z | x) to train it."""
+"""The variational autoencoder: z ~ P(z), x ~ P(x | z), with an encoder q(z | x) to train it."""
 
 import math
 from typing import Self
@@ -10,18 +10,22 @@ from torch import Tensor
 from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
-from genexp.losses.gaussian import kl_to_standard_normal, rsample
+from genexp.losses.gaussian import rsample
 from genexp.losses.likelihoods import Categorical, ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import output_weights, some_items, start_near
+from genexp.models.latent.perceptual import NETWORK, perceptual_loss_for
+from genexp.models.latent.priors import PriorName, prior_for
 from genexp.models.protocols import IMPORTANCE_SAMPLES, Decodes
 from genexp.networks.backbones.base import Network
+from genexp.unused import no_effect
 
 
 class Vae(Decodes):
     """Raises L_b = E_q log P(x | z) - beta KL(q(z | x) || P(z)): at beta = 1, a lower bound on log P(x).
 
     With `samples` = k > 1 it raises the tighter importance-weighted bound, log mean_k P(x, z) / q(z | x).
+    A `perceptual` term changes what training prefers, and is no part of any reported bound.
     """
 
     def __init__(
@@ -34,6 +38,9 @@ class Vae(Decodes):
         kl_warmup_steps: NonNegativeInt = 0,
         samples: PositiveInt = 1,
         fixed_decoder: bool = False,
+        prior: PriorName = "standard",
+        perceptual: NonNegativeFloat = 0.0,
+        perceptual_network: str = NETWORK,
     ) -> None:
         super().__init__(spec)
         self.code_size = code_size
@@ -44,6 +51,14 @@ class Vae(Decodes):
         self.observation = observation_for(spec["x"], observation)
         self.encoder = network.encoder(spec["x"].shape, 2 * code_size)
         self.decoder = network.decoder(code_size, self.observation.shape)
+        self.prior = prior_for(prior, code_size)
+        if kl_warmup_steps and not beta:
+            no_effect("model.kl_warmup_steps", "model.beta is 0")
+        if perceptual and isinstance(self.observation, Categorical):
+            no_effect("model.perceptual", "a choice among a palette's colours has no gradient")
+            perceptual = 0.0
+        self.perceptual_weight = perceptual * math.prod(spec["x"].shape)
+        self.perceptual = perceptual_loss_for(spec["x"], perceptual, perceptual_network)
 
     def init_from_data(self, data: Dataset) -> None:
         super().init_from_data(data)
@@ -54,9 +69,9 @@ class Vae(Decodes):
         return output_weights(self.decoder) if isinstance(self.observation, Categorical) else []
 
     def updates(self) -> list[Update]:
-        return [
-            Update("vae", [self.encoder] if self.fixed_decoder else [self.encoder, self.decoder], self.loss)
-        ]
+        if self.fixed_decoder:
+            return [Update("vae", [self.encoder], self.loss)]
+        return [Update("vae", [self.encoder, self.decoder], self.loss, after=self.prior.refit)]
 
     def loss(self, step: Step) -> Terms:
         x = self.observe(step.batch["x"])
@@ -65,10 +80,20 @@ class Vae(Decodes):
         if self.kl_warmup_steps:
             beta = beta * (step.number / self.kl_warmup_steps).clamp(max=1)
         if self.samples > 1:
-            return {"negative_bound": -self.importance_weighted_bound(x, mean, log_var, beta).mean()}
-        reconstruction = self.nll(self.decoder(rsample(mean, log_var)), x)
-        kl = kl_to_standard_normal(mean, log_var)
-        return {"reconstruction": reconstruction.mean(), "kl": beta * kl.mean()}
+            terms = {"negative_bound": -self.importance_weighted_bound(x, mean, log_var, beta).mean()}
+            output = self.decoder(rsample(mean, log_var)) if self.perceptual else None
+        else:
+            output = self.decoder(rsample(mean, log_var))
+            terms = {
+                "reconstruction": self.nll(output, x).mean(),
+                "kl": beta * self.prior.kl(mean, log_var).mean(),
+            }
+        if self.perceptual and output is not None:
+            distance = self.perceptual.shifted(self.observation.typical(output), step.batch["x"])
+            terms["perceptual"] = self.perceptual_weight * distance.mean()
+        if not self.fixed_decoder:  # the prior is part of P(x)
+            self.prior.track(mean, log_var)
+        return terms
 
     def importance_weighted_bound(
         self, x: Tensor, mean: Tensor, log_var: Tensor, beta: Tensor | float
@@ -100,8 +125,10 @@ class Vae(Decodes):
     ) -> Tensor:
         """log P(x | z) + beta (log P(z) - log q(z | x)), (k, N), for k codes of each of N items."""
         output = self.decoder(z.flatten(0, 1)).unflatten(0, z.shape[:2])
-        log_ratio = ((z - mean).square() * (-log_var).exp() + log_var - z.square()).sum(2) / 2
-        return beta * log_ratio - self.nll(output, x)
+        log_ratio = ((z - mean).square() * (-log_var).exp() + log_var - self.prior.whiten(z).square()).sum(
+            2
+        ) / 2
+        return beta * (log_ratio + self.prior.log_det()) - self.nll(output, x)
 
     def bounds(self, x: Tensor, samples: int) -> tuple[Tensor, Tensor]:
         """L_b and log P(x), (N,) each, estimated from the same `samples` codes per item in bounded memory."""
@@ -126,22 +153,26 @@ class Vae(Decodes):
         x = self.observe(batch["x"])
         mean, log_var = self.posterior(x)
         reconstruction = self.nll(self.decoder(rsample(mean, log_var)), x)
-        kl = kl_to_standard_normal(mean, log_var)
-        return {
+        kl = self.prior.kl(mean, log_var)
+        scores = {
             "elbo": -reconstruction - kl,
             "reconstruction": reconstruction,
             "kl": kl,
             "code_variance": log_var.exp().mean(1),
         }
+        if self.perceptual:
+            scores["perceptual_error"] = self.perceptual(self.decode(self.encode(batch["x"])), batch["x"])
+        return scores
 
     def encode(self, x: Tensor) -> Tensor:
-        return self.posterior(self.observation.expected(self.standardise(self.validate_input(x))))[0]
+        mean, _ = self.posterior(self.observation.expected(self.standardise(self.validate_input(x))))
+        return self.prior.whiten(mean)
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
-        return self.standardise.restore(self.observation.typical(self.decoder(z)))
+        return self.standardise.restore(self.observation.typical(self.decoder(self.prior.colour(z))))
 
     def generate(self, n: int, labels: Tensor | None) -> Tensor:
-        output = self.decoder(torch.randn(n, self.code_size).to(self.device))
+        output = self.decoder(self.prior.colour(torch.randn(n, self.code_size).to(self.device)))
         return self.standardise.restore(self.observation.sample(output))
 
     def train(self, mode: bool = True) -> Self:

@@ -1,0 +1,6 @@
+# @package _global_
+# A pretrained network asks for the edges that a likelihood of pixels blurs.
+model:
+  perceptual: 6.0
+evaluation:
+  score: perceptual_error
