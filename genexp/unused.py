@@ -19,6 +19,12 @@ def no_effect(key: str, reason: str) -> None:
         raise UserError(f"{key} has no effect: {reason}. Leave it out.")
 
 
+def no_effect_if_chosen(key: str, reason: str) -> None:
+    """For a key without a neutral value, which an object built directly in Python cannot leave out."""
+    if _chosen.get() is not None:
+        no_effect(key, reason)
+
+
 @contextmanager
 def chosen_by_user(keys: Collection[str]) -> Iterator[None]:
     """Inside the block only these keys are refused: not genexp's own defaults, nor what a run has stored."""

@@ -8,6 +8,9 @@ import torch
 import genexp
 from genexp.cli.main import main
 
+# Before huggingface_hub is imported: no test finds pretrained weights, whatever this machine has.
+os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+
 
 def pytest_collection_modifyitems(items):
     if not torch.cuda.is_available():

@@ -5,6 +5,7 @@ defaults:
   - override /model: cgan
   - override /data: folder
   - override /preset: gan_folder
+  - override /preset: gan_folder
   - override /network: dcgan
 
 data:

@@ -5,6 +5,7 @@ defaults:
   - override /model: gan
   - override /data: folder
   - override /preset: gan_folder
+  - override /preset: gan_folder
   - override /network: resnet
   - override /objective: relativistic
   - override /regulariser: r1_r2

@@ -5,6 +5,7 @@ defaults:
   - override /model: gan
   - override /data: cifar10
   - override /preset: none
+  - override /preset: none
   - override /network: resnet
   - override /objective: relativistic
   - override /regulariser: r1_r2

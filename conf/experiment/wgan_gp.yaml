@@ -5,6 +5,7 @@ defaults:
   - override /model: gan
   - override /data: folder
   - override /preset: gan_folder
+  - override /preset: gan_folder
   - override /network: dcgan
   - override /objective: wasserstein
   - override /regulariser: gradient_penalty

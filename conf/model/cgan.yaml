@@ -4,6 +4,7 @@ defaults:
   - /update@module.updates.discriminator: default
   - /update@module.updates.generator: default
   - /network: small_dcgan
+  - /discriminator: plain
   - /objective: non_saturating
   - /regulariser: none
   - _self_
@@ -15,6 +16,14 @@ model:
   conditioning: projection  # how D sees the labels: blind, concatenation, projection or separate
   wrong_pair_weight: 0.5  # of the term that rejects real examples with wrong labels
   augment: []  # any of colour, shift, cutout: changes to all that D sees, for small sets of pictures
+  augment_probability: 1.0  # of each of them, for each picture
+  reuse_fakes: false  # G moves first, and D learns from the same fakes, which saves a pass
+  anchor:  # draws z near a code of a real picture, and pulls G(z) towards that picture
+    _target_: genexp.models.Anchoring
+    size: 0  # the most dimensions of z that are anchored; 0 turns it off
+    correlation: 0.97  # between those and the picture's code
+    pixel: 5.0  # weight of the squared error between thumbnails
+    features: 1.5  # and between the feature maps of a projected D
 
 data:
   batch_size: 32
@@ -29,4 +38,6 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   cgan_points: {kind: points}
-  gan_folder: {data: folder, kind: [pictures, photos]}
+  gan_folder: {data: folder, kind: pictures}
+  gan_photos: {kind: photos}
+  gan_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}

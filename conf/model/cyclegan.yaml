@@ -4,6 +4,7 @@
 defaults:
   - /update@module.updates.generator: default
   - /update@module.updates.discriminator: default
+  - /discriminator: plain
   - /objective: least_squares
   - /regulariser: none
   - _self_
@@ -31,6 +32,7 @@ model:
     halvings: 3  # 1 to 4 judge patches of 16, 34, 70 and 142 pixels; small pictures get fewer
     norm: instance  # or none
   augment: []  # any of colour, shift, cutout: changes to all that D sees, for small sets of pictures
+  augment_probability: 1.0  # of each of them, for each picture
 
 data:
   batch_size: 8

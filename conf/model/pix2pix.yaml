@@ -4,6 +4,7 @@
 defaults:
   - /update@module.updates.generator: default
   - /update@module.updates.discriminator: default
+  - /discriminator: plain
   - /objective: non_saturating
   - /regulariser: none
   - _self_
@@ -25,6 +26,7 @@ model:
     halvings: 3  # 1 to 4 judge patches of 16, 34, 70 and 142 pixels; small pictures get fewer
     norm: none  # or instance
   augment: []  # any of colour, shift, cutout: changes to all that D sees, for small sets of pictures
+  augment_probability: 1.0  # of each of them, for each picture
 
 data:
   batch_size: 8

@@ -11,7 +11,7 @@ from torch.nn.utils.parametrizations import spectral_norm
 Critic = Callable[..., Sequence[Tensor]]  # scores each of several batches, in one pass where it can
 
 
-class Verdict(NamedTuple):
+class DiscriminatorOutput(NamedTuple):
     real: Tensor
     fake: Tensor
     penalty: Tensor | None = None
@@ -23,9 +23,9 @@ class Regulariser:
     def attach(self, network: nn.Module) -> None:
         """Change the network once, when it is built."""
 
-    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> Verdict:
+    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> DiscriminatorOutput:
         """Score both batches. It is done here so that a penalty can use the same passes."""
-        return Verdict(*critic(real, fake))
+        return DiscriminatorOutput(*critic(real, fake))
 
     def constrain(self, network: nn.Module) -> None:
         """Change the weights after each of their updates."""
@@ -59,13 +59,13 @@ class GradientPenalty(Regulariser):
     def __init__(self, weight: NonNegativeFloat = 10.0) -> None:
         self.weight = weight
 
-    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> Verdict:
+    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> DiscriminatorOutput:
         share = torch.rand(len(real), *[1] * (real.ndim - 1), device=real.device)
         between = torch.lerp(real.float(), fake.float(), share).requires_grad_()
         (slope,) = _slopes(critic(between), [between])
         penalty = (slope.flatten(1).norm(dim=1) - 1).square().mean()
         real_scores, fake_scores = critic(real, fake)
-        return Verdict(real_scores, fake_scores, self.weight * penalty)
+        return DiscriminatorOutput(real_scores, fake_scores, self.weight * penalty)
 
 
 class R1(Regulariser):
@@ -82,11 +82,11 @@ class R1(Regulariser):
     ) -> None:
         self.gamma, self.final_gamma, self.anneal_steps = gamma, final_gamma, anneal_steps
 
-    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> Verdict:
+    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> DiscriminatorOutput:
         # Two passes, so that the second derivative runs through the real half only.
         real = real.detach().requires_grad_()
         (real_scores,), (fake_scores,) = critic(real), critic(fake)
-        return Verdict(real_scores, fake_scores, self._penalty([real_scores], [real], step))
+        return DiscriminatorOutput(real_scores, fake_scores, self._penalty([real_scores], [real], step))
 
     def _penalty(self, scores: Sequence[Tensor], inputs: Sequence[Tensor], step: Tensor) -> Tensor:
         total = torch.cat(_slopes(scores, inputs)).square().sum() * (self.gamma / 2 / len(inputs[0]))
@@ -98,10 +98,10 @@ class R1(Regulariser):
 class R1R2(R1):
     """The same penalty on real and on generated examples, as in R3GAN (Huang et al., 2024)."""
 
-    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> Verdict:
+    def judge(self, critic: Critic, real: Tensor, fake: Tensor, step: Tensor) -> DiscriminatorOutput:
         inputs = [x.detach().float().requires_grad_() for x in (real, fake)]
         real_scores, fake_scores = scores = critic(*inputs)
-        return Verdict(real_scores, fake_scores, self._penalty(scores, inputs, step))
+        return DiscriminatorOutput(real_scores, fake_scores, self._penalty(scores, inputs, step))
 
 
 def _slopes(scores: Sequence[Tensor], inputs: Sequence[Tensor]) -> tuple[Tensor, ...]:

@@ -8,6 +8,7 @@ __getattr__, __all__ = public_names(
         "base": ["Model", "Step", "Terms", "Update"],
         "protocols": ["Decodes", "Samples"],
         "adversary": ["Adversary"],
+        "gan.anchor": ["Anchoring"],
         "gan.unconditional": ["Gan"],
         "gan.conditional": ["ConditionalGan"],
         "gan.supervised": ["Supervised"],

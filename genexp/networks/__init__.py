@@ -10,6 +10,8 @@ __getattr__, __all__ = public_names(
         "backbones.dcgan": ["Dcgan"],
         "backbones.bottleneck": ["Bottleneck"],
         "backbones.resnet": ["Resnet"],
+        "backbones.resize_conv": ["ResizeConv"],
+        "projected": ["ProjectedDiscriminator"],
         "autoregressive.plain_lstm": ["PlainLstm"],
         "autoregressive.row_lstm": ["RowLstm"],
         "autoregressive.diagonal_bilstm": ["DiagonalBiLstm"],

@@ -2,7 +2,11 @@ import pytest
 import torch
 
 from genexp.errors import UserError
-from genexp.losses.augment import augmented
+from genexp.losses.augment import RandomChange
+
+
+def augmented(kinds, x, *condition):
+    return RandomChange(kinds, x)(x, *condition)
 
 
 @pytest.fixture
@@ -50,3 +54,19 @@ def test_a_picture_condition_moves_with_x_and_labels_stay(x):
 def test_points_are_refused():
     with pytest.raises(UserError, match="needs pictures"):
         augmented(["shift"], torch.zeros(4, 2))
+
+
+@pytest.mark.parametrize(
+    ("kinds", "untouched"),
+    [(["colour"], 0.7), (["shift"], 0.71), (["cutout"], 0.7), (["colour", "shift", "cutout"], 0.35)],
+)
+def test_each_kind_is_applied_with_the_probability_on_its_own(x, kinds, untouched):
+    x = x.repeat(40, 1, 1, 1)
+    (changed,) = RandomChange(kinds, x, 0.3)(x)
+    is_same = (changed - x).abs().amax((1, 2, 3)) < 1e-5
+    assert is_same.float().mean() == pytest.approx(untouched, abs=0.04)
+
+
+def test_colour_leaves_opacity_alone(x):
+    x = torch.cat([x, x[:, :1]], 1)
+    assert torch.equal(augmented(["colour"], x)[0][:, 3], x[:, 3])

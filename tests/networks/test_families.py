@@ -1,8 +1,10 @@
 import pytest
 import torch
+from torch.nn.functional import conv2d, interpolate
 
 from genexp.errors import UserError
-from genexp.networks import Bottleneck, Dcgan, Mlp, Resnet
+from genexp.networks import Bottleneck, Dcgan, Mlp, ResizeConv, Resnet
+from genexp.networks.backbones.resize_conv import ToPicture, UpsampleConv
 from genexp.networks.embedding import LabelEmbedding
 
 SHAPES = [(1, 28, 28), (3, 20, 20), (4, 40, 40), (3, 64, 64), (3, 21, 50), (1, 5, 33), (3, 1, 1)]
@@ -15,7 +17,13 @@ def size_of(module):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(
     "family",
-    [Mlp([8], [8], encoder_frequency=3), Dcgan(4, last_side=5), Resnet(4, 8), Bottleneck(4, last_side=1)],
+    [
+        Mlp([8], [8], encoder_frequency=3),
+        Dcgan(4, last_side=5),
+        Resnet(4, 8),
+        Bottleneck(4, last_side=1),
+        ResizeConv(4),
+    ],
     ids=lambda f: type(f).__name__,
 )
 def test_any_shape_fits_and_every_pixel_and_weight_takes_part(family, shape):
@@ -62,3 +70,13 @@ def test_each_attribute_has_its_own_vectors():
     embedding = LabelEmbedding((2, 3), 4)
     rows = embedding.table.weight
     torch.testing.assert_close(embedding(torch.tensor([[1, 0], [0, 2]])), rows[[1, 0]] + rows[[2, 4]])
+
+
+def test_the_fast_layers_equal_enlarging_and_then_convolving():
+    torch.manual_seed(0)
+    x, hidden, last = torch.randn(2, 4, 5, 6), UpsampleConv(4, 3, (9, 12), True), ToPicture(4, 3, (9, 12))
+    large = interpolate(x, scale_factor=2.0)
+    torch.testing.assert_close(
+        hidden(x), conv2d(large, hidden.weight.flip(2, 3), hidden.bias, padding=1)[:, :, :9]
+    )
+    torch.testing.assert_close(last(x), conv2d(large, last.weight / 4, last.bias, padding=2)[:, :, :9])

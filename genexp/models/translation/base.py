@@ -15,8 +15,11 @@ from genexp.models.base import Model, Step, Terms, Update
 from genexp.models.protocols import DOMAINS, OTHER, Domain
 from genexp.models.translation.alignment import Framing
 from genexp.networks.picture_layers import resized, with_channels
+from genexp.networks.projected import ProjectedDiscriminator
 from genexp.networks.translation.fully_convolutional import FullyConvolutional
+from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.tiling import TILE_PIXELS, tiled
+from genexp.unused import no_effect_if_chosen
 
 
 class Adversaries(nn.ModuleDict):
@@ -50,6 +53,20 @@ class TwoDomains(Model):
     def init_from_data(self, data: Dataset) -> None:
         if self.framing:
             self.framing.measure(data)
+
+    def critic(
+        self,
+        plain: PatchDiscriminator,
+        projected: ProjectedDiscriminator | None,
+        domain: Domain,
+        condition_channels: int = 0,
+    ) -> nn.Module:
+        """The network that scores pictures of `domain`."""
+        if projected is None:
+            return plain.discriminator(self.channels[domain] + condition_channels, self.size)
+        for key in vars(plain):
+            no_effect_if_chosen(f"model.discriminator.{key}", "a projected D's keys are in model.projected")
+        return projected.discriminator((self.channels[domain], *self.size), condition_channels)
 
     def network_into(self, domain: Domain) -> nn.Module:
         """What turns a picture of the other domain into one of `domain`."""

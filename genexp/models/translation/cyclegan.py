@@ -13,13 +13,14 @@ from genexp.errors import UserError
 from genexp.losses.augment import Augmentation
 from genexp.losses.objectives import Objective
 from genexp.losses.regularisers import Regulariser
-from genexp.models.adversary import Adversary
+from genexp.models.adversary import Adversary, Probability
 from genexp.models.base import Step, Terms, Update
 from genexp.models.protocols import Domain
 from genexp.models.translation.base import DOMAINS, OTHER, Adversaries, TwoDomains
 from genexp.models.translation.content import ContentEncoder, ContrastiveEncoder, TimmEncoder
 from genexp.models.translation.history_pool import HistoryPool
 from genexp.networks.picture_layers import with_channels
+from genexp.networks.projected import ProjectedDiscriminator
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.residual import ResidualTranslator
 from genexp.networks.translation.unet import UNet
@@ -53,6 +54,8 @@ class CycleGan(TwoDomains):
         encoder: str | None = None,
         pool_size: NonNegativeInt = 50,
         reframe: bool = False,
+        augment_probability: Probability = 1.0,
+        projected: ProjectedDiscriminator | None = None,
     ) -> None:
         super().__init__(spec, reframe)
         self.targets = DOMAINS if both_ways else ("b",)
@@ -61,8 +64,10 @@ class CycleGan(TwoDomains):
         for to in DOMAINS if cycle else self.targets:
             self.generators[to] = generator.translator(self.channels[OTHER[to]], self.channels[to], self.size)
         for to in self.targets:
-            network = discriminator.discriminator(self.channels[to], self.size)
-            self.adversaries[to] = Adversary(network, objective, regulariser, augment, name=to)
+            network = self.critic(discriminator, projected, to)
+            self.adversaries[to] = Adversary(
+                network, objective, regulariser, augment, augment_probability, name=to
+            )
             self.pools[to] = HistoryPool(pool_size, (self.channels[to], *self.size))
         self.encoder = ContentEncoder()
         if features:
@@ -73,6 +78,8 @@ class CycleGan(TwoDomains):
     def init_from_data(self, data: Dataset) -> None:
         super().init_from_data(data)
         self.encoder.init_from_data(data)
+        for to in self.targets:
+            self.adversaries[to].init_from_data(data, to)
 
     def updates(self) -> list[Update]:
         return [

@@ -7,18 +7,21 @@ from pydantic import NonNegativeFloat
 from torch import nn
 from torch.nn.functional import l1_loss
 
+from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.errors import UserError
 from genexp.losses.augment import Augmentation
 from genexp.losses.objectives import Objective
 from genexp.losses.regularisers import Regulariser
-from genexp.models.adversary import Adversary
+from genexp.models.adversary import Adversary, Probability
 from genexp.models.base import Step, Terms, Update
 from genexp.models.protocols import Domain
 from genexp.models.translation.base import TwoDomains
+from genexp.networks.projected import ProjectedDiscriminator
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.residual import ResidualTranslator
 from genexp.networks.translation.unet import UNet
+from genexp.unused import no_effect
 
 
 class Pix2Pix(TwoDomains):
@@ -40,6 +43,8 @@ class Pix2Pix(TwoDomains):
         augment: Sequence[Augmentation] = (),
         pixel: NonNegativeFloat = 100.0,
         gan: NonNegativeFloat = 1.0,
+        augment_probability: Probability = 1.0,
+        projected: ProjectedDiscriminator | None = None,
     ) -> None:
         super().__init__(spec)
         if not pixel and not gan:
@@ -49,8 +54,18 @@ class Pix2Pix(TwoDomains):
         self.pixel, self.gan = pixel, gan
         self.generator = generator.translator(self.channels["a"], self.channels["b"], self.size)
         if gan:
-            network = discriminator.discriminator(sum(self.channels.values()), self.size)
-            self.adversary = Adversary(network, objective, regulariser, augment)
+            network = self.critic(discriminator, projected, "b", self.channels["a"])
+            self.adversary = Adversary(network, objective, regulariser, augment, augment_probability)
+        else:
+            is_regularised = regulariser and type(regulariser) is not Regulariser
+            given = {"discriminator": projected, "regulariser": is_regularised, "model.augment": augment}
+            for key in filter(given.get, given):
+                no_effect(key, "model.gan is 0, so there is no discriminator")
+
+    def init_from_data(self, data: Dataset) -> None:
+        super().init_from_data(data)
+        if self.gan:
+            self.adversary.init_from_data(data, "b")
 
     def updates(self) -> list[Update]:
         updates = [Update("generator", [self.generator], self.generator_loss)]

@@ -8,15 +8,17 @@ from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 from torch import Tensor, nn
 from torch.nn.functional import l1_loss
 
+from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec
 from genexp.losses.augment import Augmentation
 from genexp.losses.objectives import NonSaturating, Objective
 from genexp.losses.regularisers import Regulariser
-from genexp.models.adversary import Adversary
+from genexp.models.adversary import Adversary, Probability
 from genexp.models.base import Step, Terms, Update
 from genexp.models.protocols import Domain
 from genexp.models.translation.base import DOMAINS, OTHER, Adversaries, TwoDomains
 from genexp.networks.picture_layers import resized
+from genexp.networks.projected import ProjectedDiscriminator
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.residual import ResidualTranslator
 from genexp.networks.translation.shared_encoder_decoder import CodeDiscriminator, SharedEncoderDecoder
@@ -55,6 +57,8 @@ class SharedLatent(TwoDomains):
         cycle: NonNegativeFloat = 10.0,
         semantic: NonNegativeFloat = 0.0,
         reframe: bool = False,
+        augment_probability: Probability = 1.0,
+        projected: ProjectedDiscriminator | None = None,
     ) -> None:
         super().__init__(spec, reframe)
         self.judged, self.noise, self.reconstruction, self.kl = judged, noise, reconstruction, kl
@@ -62,11 +66,18 @@ class SharedLatent(TwoDomains):
         self.coders = SharedEncoderDecoder(generator, self.channels, self.size, tied, code_size)
         self.adversaries = Adversaries()
         for own in DOMAINS:
-            network = discriminator.discriminator(self.channels[own], self.size)
-            self.adversaries[own] = Adversary(network, objective, regulariser, augment, name=own)
+            network = self.critic(discriminator, projected, own)
+            self.adversaries[own] = Adversary(
+                network, objective, regulariser, augment, augment_probability, name=own
+            )
         if domain:
             network = CodeDiscriminator(self.coders.code_width)
             self.adversaries["code"] = Adversary(network, NonSaturating(), name="code")
+
+    def init_from_data(self, data: Dataset) -> None:
+        super().init_from_data(data)
+        for own in DOMAINS:
+            self.adversaries[own].init_from_data(data, own)
 
     def updates(self) -> list[Update]:
         return [

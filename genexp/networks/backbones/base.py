@@ -13,6 +13,11 @@ class Network(ABC):
     A generator is a decoder. A discriminator is an encoder with one output.
     """
 
+    @property
+    def encoder_keys(self) -> list[str]:
+        """The settings that the decoder does not read."""
+        return [name for name in vars(self) if name.startswith("encoder_")]
+
     @abstractmethod
     def decoder(self, code_size: int, shape: Shape) -> nn.Module:
         """(N, code_size) -> (N, *shape)."""

@@ -4,7 +4,7 @@ from copy import deepcopy
 from typing import Any
 
 from genexp.errors import UserError
-from genexp.runs.migrations import data, evaluation, models, training
+from genexp.runs.migrations import data, evaluation, gans, models, training
 
 FORMAT_VERSION = 2
 
@@ -17,7 +17,7 @@ def upgraded_config(config: dict[str, Any], version: object, source: object) -> 
         )
     if version == 1:
         config = deepcopy(config)
-        for part in (data, evaluation, models, training):
+        for part in (data, evaluation, gans, models, training):
             part.upgrade_config(config)
     return config
 

@@ -1,0 +1,9 @@
+# @package model.network
+# For photos: dcgan with a decoder that enlarges and then convolves, and so draws no checkerboard.
+defaults:
+  - dcgan@_here_
+  - _self_
+
+_target_: genexp.networks.ResizeConv
+width: 32  # the decoder's maps have 6, 4, 2, 1, 3/4 and then 1/2 times this, from the smallest up
+decoder_activation: leaky_relu

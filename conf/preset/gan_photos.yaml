@@ -1,0 +1,29 @@
+# @package _global_
+# model=gan or cgan on photos, with no pretrained network.
+defaults:
+  - override /network: resize_conv
+  - override /objective: hinge
+
+data:
+  batch_size: 8
+model:
+  code_size: 64
+  augment: [shift]
+  reuse_fakes: true
+  anchor:
+    size: 64
+module:
+  optimizer: adamw
+  lr: 6e-3
+  weight_decay: 0.1
+  schedule: linear
+  decay_from: 0.7
+  ema_decay: 0.998
+  updates:
+    generator:
+      optimizer: muon
+      optimizer_args: {momentum: 0.0, ns_steps: 3}
+    discriminator:
+      weight_decay: 0.5
+trainer:
+  max_steps: 8000

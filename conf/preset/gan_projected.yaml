@@ -1,0 +1,4 @@
+# @package _global_
+# Follows gan_photos, where the pretrained network can be had.
+defaults:
+  - override /discriminator: projected
