@@ -41,9 +41,7 @@ class Dcgan(Network):
         for level in reversed(range(len(sizes) - 1)):
             inputs, outputs, bias = channels[level + 1], channels[level], level == 0 or norm != "batch"
             layers += nonlinearity(self.decoder_activation, norm, inputs, maps=True)
-            layers.append(
-                nn.ConvTranspose2d(inputs, outputs, halvingkernel_for(sizes[level]), 2, 1, bias=bias)
-            )
+            layers.append(nn.ConvTranspose2d(inputs, outputs, halving_kernel(sizes[level]), 2, 1, bias=bias))
         return self._initialised(layers)
 
     def encoder(self, shape: Shape, outputs: int) -> nn.Module:
@@ -53,7 +51,7 @@ class Dcgan(Network):
             norm: Norm = self.encoder_norm if level else "none"
             width = channels[level + 1]
             layers.append(
-                nn.Conv2d(channels[level], width, halvingkernel_for(sizes[level]), 2, 1, bias=norm != "batch")
+                nn.Conv2d(channels[level], width, halving_kernel(sizes[level]), 2, 1, bias=norm != "batch")
             )
             layers += nonlinearity(self.encoder_activation, norm, width, maps=True)
         return self._initialised(
@@ -71,6 +69,6 @@ class Dcgan(Network):
         return nn.Sequential(*layers)
 
 
-def halvingkernel_for(size: tuple[int, int]) -> tuple[int, int]:
+def halving_kernel(size: tuple[int, int]) -> tuple[int, int]:
     """With stride 2 and padding 1, a kernel of 4 links sides n and 2n, and one of 3 links n and 2n - 1."""
     return 4 - size[0] % 2, 4 - size[1] % 2

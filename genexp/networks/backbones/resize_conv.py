@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from genexp.networks.backbones.base import Shape
-from genexp.networks.backbones.dcgan import Dcgan, kernel_for
+from genexp.networks.backbones.dcgan import Dcgan, halving_kernel
 from genexp.networks.layers import ToMaps, halvings, nonlinearity
 
 WIDTH_FACTORS = (6, 4, 2, 1, 0.75, 0.5)  # from the smallest maps up; the last serves all larger ones
@@ -25,7 +25,7 @@ class ResizeConv(Dcgan):
             if level >= FIRST_RESIZED:
                 layers.append(UpsampleConv(widths[level - 1], width, sizes[level], bias))
             elif level:
-                kernel = kernel_for(sizes[level])
+                kernel = halving_kernel(sizes[level])
                 layers.append(nn.ConvTranspose2d(widths[level - 1], width, kernel, 2, 1, bias=bias))
             layers += nonlinearity(self.decoder_activation, self.decoder_norm, width, maps=True)
         return self._initialised([*layers, ToPicture(widths[-1], shape[0], full_size)])
