@@ -1,6 +1,5 @@
 """An energy-based model: a discriminator D = -E that generates alone, by Langevin dynamics."""
 
-import inspect
 import math
 from typing import Annotated, Literal
 
@@ -16,7 +15,7 @@ from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import some_items
 from genexp.models.protocols import Samples
 from genexp.networks.backbones.base import Network
-from genexp.unused import no_effect
+from genexp.unused import no_effect, no_effect_if_chosen
 
 STEPS, BUFFER_SIZE, RESTART = 15, 512, 0.25
 DATA_LIMIT = 0.8  # of the training points, within the sampler's box [-1, 1]
@@ -46,7 +45,9 @@ class Energy(Samples):
         score_penalty: NonNegativeFloat = 0.1,
     ) -> None:
         super().__init__(spec)
-        _refuse_decoder_keys(network)
+        for name in vars(network):
+            if name.startswith("decoder_"):
+                no_effect_if_chosen(f"model.network.{name}", "the energy model has no decoder")
         chains = {
             "steps": steps != STEPS,
             "buffer_size": buffer_size != BUFFER_SIZE,
@@ -133,9 +134,3 @@ class Energy(Samples):
 
     def discriminate(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
         return self.discriminator(self.standardise(self.validate_input(x))).squeeze(1)
-
-
-def _refuse_decoder_keys(network: Network) -> None:
-    for name, parameter in inspect.signature(type(network)).parameters.items():
-        if name.startswith("decoder_") and getattr(network, name, parameter.default) != parameter.default:
-            no_effect(f"model.network.{name}", "the energy model has no decoder")

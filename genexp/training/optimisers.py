@@ -64,7 +64,9 @@ class UpdateOptimiser:
         learning_rate = settings.lr * settings.lr_factor
         common = {"betas": settings.betas, "eps": settings.eps, "weight_decay": settings.weight_decay}
         common |= {"capturable": capturable}
-        if settings.optimizer in ("sgd", "muon"):
+        if settings.optimizer == "sgd" or (
+            settings.optimizer == "muon" and "momentum" not in settings.optimizer_args
+        ):
             common["momentum"] = settings.betas[0]
         arguments = {name: value for name, value in common.items() if name in self.takes}
         # A graph would freeze a float.

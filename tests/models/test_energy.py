@@ -8,6 +8,7 @@ from genexp.errors import UserError
 from genexp.evaluation.metrics.modes import mode_scores
 from genexp.models import Energy, Step
 from genexp.networks import Mlp
+from genexp.unused import chosen_by_user
 
 POINTS = DataSpec("points", {"x": Field("points", (2,))})
 
@@ -71,7 +72,7 @@ def test_with_no_negatives_the_loss_sees_real_items_only():
     ],
 )
 def test_a_key_that_cannot_apply_is_refused(network, options, key):
-    with pytest.raises(UserError, match=f"model.{key} has no effect"):
+    with chosen_by_user([f"model.{key}"]), pytest.raises(UserError, match=f"model.{key} has no effect"):
         Energy(POINTS, network, **options)
 
 
