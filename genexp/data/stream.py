@@ -2,6 +2,9 @@
 
 import os
 import random
+import signal
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -58,7 +61,7 @@ class Stream:
             sampler=requests,
             num_workers=self.workers,
             collate_fn=tuple,
-            worker_init_fn=_leave_the_terminal,
+            worker_init_fn=_outlast_signals,
             generator=torch.Generator(),  # or it would draw from the step's stream
         )
         return iter(loader)
@@ -80,7 +83,16 @@ class StreamedRows:
         return self.stream[rows if len(rows) else np.zeros(1, int), 0][0][self.name][: len(rows)]
 
 
-def _leave_the_terminal(_worker: int) -> None:
-    """Ctrl-C and a hang-up are for the run, which needs its batches until it has saved."""
-    if os.name == "posix":
-        os.setpgrp()
+def _outlast_signals(_worker: int) -> None:
+    """A signal to the whole job is for the run, which needs its batches until it has saved."""
+
+    def end_with_the_loader() -> None:
+        while signal.sigwaitinfo({signal.SIGTERM}).si_pid != os.getppid():
+            pass
+        os._exit(0)
+
+    for name in {"SIGINT", "SIGHUP", "SIGUSR2"} & set(dir(signal)):
+        signal.signal(getattr(signal, name), signal.SIG_IGN)
+    if sys.platform == "linux":
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+        threading.Thread(target=end_with_the_loader, daemon=True).start()

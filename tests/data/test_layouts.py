@@ -69,6 +69,26 @@ def test_parquet_shards_bring_pictures_class_names_and_splits(tmp_path):
     assert shades(folder(tmp_path / "data" / f"{name}.parquet"), "x") == [30, 31]
 
 
+@pytest.mark.parametrize("kind", ["parquet", "tar"])
+def test_shards_are_no_classes(draw, tmp_path, kind):
+    (root := tmp_path / "shards").mkdir()
+    for i, name in enumerate(("train-000", "train-001", "test-000")):
+        if kind == "tar":
+            shutil.make_archive(root / name, "tar", draw("0.png", colour=i))
+        else:
+            pq.write_table(pa.table({"image": [png(i)]}), root / f"{name}.parquet")
+    for path in (root, root / f"train-001.{kind}"):
+        assert "label" not in folder(path).spec
+    assert (shades(folder(root), "x"), folder(root).count("test"), folder(root).notes) == ([2, 0, 1], 1, [])
+
+
+def test_parquet_pairs(tmp_path):
+    pq.write_table(
+        pa.table({"target": [png(5), png(6)], "source": [png(1), png(2)]}), tmp_path / "train-0.parquet"
+    )
+    assert (shades(paired(tmp_path), "a"), shades(paired(tmp_path), "b")) == ([1, 2], [5, 6])
+
+
 @pytest.mark.parametrize("has_labels", [True, False])
 def test_stylegans_storage_folders_are_no_classes(draw, labels, tmp_path, has_labels):
     files = [f"{i // 2:05d}/img{i:08d}.png" for i in range(6)]
@@ -129,6 +149,17 @@ def test_partners_may_begin_and_end_differently(draw, a, b):
         root = draw(f"two/{b.format(i=i + 1)}.png", colour=101 + i)
     data = paired(a=root / "one", b=root / "two")
     assert (shades(data, "a"), shades(data, "b")) == ([1, 2], [101, 102])
+
+
+def test_a_pattern_chooses_among_a_folders_kinds(draw):
+    for i, town in enumerate(("train/ulm/ulm_01", "train/jena/jena_02", "val/bonn/bonn_01")):
+        draw(f"left/{town}_leftImg8bit.png", colour=i)
+        draw(f"fine/{town}_gtFine_color.png", colour=100 + i)
+        root = draw(f"fine/{town}_gtFine_labelIds.png", colour=200)
+    with pytest.raises(UserError, match="several kinds"):
+        paired(a=root / "left", b=root / "fine")
+    data = paired(a=root / "left", b=root / "fine/*_color.png")
+    assert (shades(data, "a"), shades(data, "b"), data.count("val")) == ([1, 0, 2], [101, 100, 102], 1)
 
 
 def test_tall_pairs_are_cut_once_their_shape_is_given(tmp_path):

@@ -30,14 +30,6 @@ def test_an_mp3_has_no_gaps_between_the_blocks_that_it_is_read_in(tmp_path, monk
     np.testing.assert_allclose(read_sound(tmp_path / "a.mp3", 44100), whole, atol=1e-5)
 
 
-@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg"])
-def test_only_the_end_is_read_if_that_is_asked_for(tmp_path, suffix):
-    soundfile.write(file := tmp_path / f"a.{suffix}", sine(8000) * np.linspace(0, 1, 4000), 8000)
-    whole = read_sound(file, 8000)
-    np.testing.assert_allclose(read_sound(file, 8000, last_seconds=0.1), whole[-800:], atol=1e-6)
-    np.testing.assert_array_equal(read_sound(file, 8000, last_seconds=9), whole)
-
-
 def test_windows_stay_inside_their_files(tmp_path):
     lengths = {f"{i}.wav": 30 + 17 * i for i in range(20)}
     for i, (name, length) in enumerate(lengths.items()):

@@ -65,9 +65,9 @@ def test_pairs_measurements_and_given_splits():
 
 
 def test_a_random_dataset_is_drawn_anew_and_resumes_exactly():
-    def steps(start, workers=0):
+    def steps(start):
         settings = LoaderSettings(batch_size=48, flip=False, jitter=1, on_device="auto")
-        loader = DeviceLoader(from_torch(Noisy(), workers=workers), settings, 1, torch.device("cpu"), seed=0)
+        loader = DeviceLoader(from_torch(Noisy()), settings, 1, torch.device("cpu"), seed=0)
         batches = []
         for step in range(start, 3):
             state = torch.get_rng_state()
@@ -101,3 +101,9 @@ def test_a_large_dataset_is_not_held_in_memory(monkeypatch):
 def test_what_cannot_be_read_is_refused(dataset, message):
     with pytest.raises(UserError, match=message):
         from_torch(dataset)
+
+
+def test_workers_draw_what_the_main_process_would():
+    requests = [(np.arange(4), seed) for seed in (100, 200, 300)]
+    alone, helped = (from_torch(Noisy(), workers=n).tables[0].stream.batches(requests) for n in (0, 1))
+    np.testing.assert_array_equal([x["x"] for x, _ in alone], [x["x"] for x, _ in helped])

@@ -64,6 +64,11 @@ def media_columns(path: Path) -> list[str]:
     return [field.name for field in schema if pa.types.is_struct(field.type) and "bytes" in field.type.names]
 
 
+def shard_folder(path: Path) -> str:
+    """train-00001-of-00002.parquet is train/00001-of-00002.shard: a split, and a folder that is no class."""
+    return re.sub(r"(?:^|[-_])([0-9].*)", r"/\1.shard", path.name.partition(".")[0], count=1).lstrip("/")
+
+
 def _is_uncompressed(path: Path) -> bool:
     with reading(path) as stream:
         return stream.read(262).endswith(b"ustar")
@@ -106,11 +111,11 @@ def _of_tar(path: Path) -> Members:
 
 
 def _of_parquet(path: Path) -> Members:
-    """As an image folder: train-00000-of-00002.parquet gives train/00000-of-00002/, with a metadata file."""
+    """As an image folder: the pictures or recordings of its rows, and a metadata file."""
     import pyarrow.parquet as pq
 
     columns, records = media_columns(path), []
-    folder = re.sub("-(?=[0-9])", "/", path.stem, count=1)
+    folder = shard_folder(path)
     with reading(path) as stream, pq.ParquetFile(stream) as shard:
         features = json.loads((shard.schema_arrow.metadata or {}).get(b"huggingface", b"{}"))
         classes = {
@@ -125,5 +130,5 @@ def _of_parquet(path: Path) -> Members:
             # An unlabelled test set has the class -1.
             row |= {k: names[row[k]] if row[k] in range(len(names)) else "" for k, names in classes.items()}
             records.append(json.dumps({"file_name": name} | {k: as_text(v) for k, v in row.items()}))
-    if len(columns) == 1:
+    if len(columns) == 1 and records and row:
         yield f"{folder}/metadata.jsonl", "\n".join(records).encode()

@@ -29,12 +29,9 @@ UNKNOWN_LENGTH = 2**62  # a stream that does not state its length reports more t
 FRAMES_AT_ONCE = 2**18
 
 
-def read_sound(file: File | Path, rate: int, last_seconds: float | None = None) -> np.ndarray:
-    """float32 (T,) in [-1, 1]: mixed to mono, and resampled to `rate` samples a second.
-
-    With `last_seconds`, only that much of the end is decoded.
-    """
-    return _decoded(file, rate, last_seconds)[0]
+def read_sound(file: File | Path, rate: int) -> np.ndarray:
+    """float32 (T,) in [-1, 1]: mixed to mono, and resampled to `rate` samples a second."""
+    return _decoded(file, rate)[0]
 
 
 def read_unit(unit: Unit, rate: int) -> Content:
@@ -42,7 +39,7 @@ def read_unit(unit: Unit, rate: int) -> Content:
     return Content(wave, (is_cut,))
 
 
-def _decoded(file: File | Path, rate: int, last_seconds: float | None = None) -> tuple[np.ndarray, bool]:
+def _decoded(file: File | Path, rate: int) -> tuple[np.ndarray, bool]:
     """Also whether the file ends before its header says that it should."""
     import soundfile
     import soxr
@@ -52,12 +49,10 @@ def _decoded(file: File | Path, rate: int, last_seconds: float | None = None) ->
             with soundfile.SoundFile(stream) as sound:
                 if MOST_HOURS * 3600 * sound.samplerate < sound.frames < UNKNOWN_LENGTH:
                     raise Unreadable(file, f"it lasts more than {MOST_HOURS} hours")
-                if last_seconds and sound.frames < UNKNOWN_LENGTH:
-                    sound.seek(max(0, sound.frames - round(last_seconds * sound.samplerate)))
                 # Otherwise soundfile seeks after each read, which makes the MP3 decoder drop some sound.
                 sound.seekable = lambda: False
                 resampler = soxr.ResampleStream(sound.samplerate, rate, 1)
-                blocks, last, missing = [], False, sound.frames if not last_seconds else 0
+                blocks, last, missing = [], False, sound.frames
                 while not last:
                     block = sound.read(FRAMES_AT_ONCE, "float32", always_2d=True).mean(1)
                     last, missing = len(block) == 0, missing - len(block)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from genexp.data.cache import stamp_of
-from genexp.data.io.archives import TARS, is_archive, members
+from genexp.data.io.archives import TARS, is_archive, members, shard_folder
 from genexp.data.io.audio import SOUND_SUFFIXES
 from genexp.data.io.files import File, suffix_of
 from genexp.data.io.outputs import MARKER, output_test
@@ -85,10 +85,9 @@ def _open_shards(listing: Listing) -> None:
         name = file.name.rpartition("/")[2].lower()
         is_shard = name.endswith(".parquet") or (name.endswith(TARS) and re.search("[0-9]{3}", name))
         inside = _members(Path(file.path)) if is_shard and not file.member else []
-        # A shard's members begin with its own name.
-        folder = (
-            file.name.removesuffix(Path(file.path).name) if name.endswith(".parquet") else f"{file.name}/"
-        )
+        folder = file.name.removesuffix(Path(file.path).name)
+        if inside and not name.endswith(".parquet"):  # whose members are in that folder already
+            folder += f"{shard_folder(Path(file.path))}/"
         files += [member._replace(name=folder + member.name) for member in inside] or [file]
     listing.files = sorted(files, key=lambda file: natural(file.name))
 

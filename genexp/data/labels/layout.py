@@ -24,7 +24,10 @@ Route = tuple[str, ...]  # the folders that lead to a file
 def read_layout(names: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Each file's side, and its class: the outermost folder that tells files apart, or "" outside any."""
     folders = [name.rpartition("/")[0] for name in names]
-    routes = {folder: tuple(folder.split("/")) if folder else () for folder in set(folders)}
+    routes = {
+        folder: tuple(part for part in folder.split("/") if part and not part.endswith(".shard"))
+        for folder in set(folders)
+    }
     sides = dict.fromkeys(routes, TRAIN)
     if (depth := _split_depth(list(routes.values()))) is not None:
         for folder, route in routes.items():

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
+from operator import itemgetter
 from pathlib import Path
 
 from genexp.data.io.files import File
@@ -134,7 +135,7 @@ def _sheet(
         for i, row in enumerate(above)
         if any(cell for other, cell in enumerate(row) if other != column)
         and not finder.looks_like_a_file(row[column])
-        and not any(cell and any(cell == cells[k] for cells in matched) for k, cell in enumerate(row))
+        and not any(cell and cell in map(itemgetter(k), matched) for k, cell in enumerate(row))
     ]
     start = max(headers[::-1], key=lambda i: sum(map(bool, above[i]))) + 1 if headers else 0
     return Sheet(above[start - 1] if start else [""] * width, rows[start:], column, matches[start:])

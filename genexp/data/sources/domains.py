@@ -12,7 +12,7 @@ from genexp.data.cache import key_of
 from genexp.data.dataset import Dataset
 from genexp.data.io.files import File
 from genexp.data.io.image_options import Background, ImageOptions, Numbers, Range, are_measurements, probe
-from genexp.data.io.listing import Listing, existing, list_files
+from genexp.data.io.listing import Listing, list_files
 from genexp.data.measurements import header_of
 from genexp.data.pictures import WHITE, Channels, Colours, Fit, Size, height_and_width
 from genexp.data.released import as_format_1
@@ -134,7 +134,7 @@ def _arrays(
     """Each domain's items, if they are in arrays."""
     if bool(path) == bool(a or b) or bool(a) != bool(b):
         raise UserError("Give either data.path, which holds both domains, or both data.a and data.b.")
-    paths = [existing(each) for each in (path or a, path or b) if each]
+    paths = [Path(each).expanduser().absolute() for each in (path or a, path or b) if each]
     if not any(map(is_array, paths)):
         return None
     if not all(map(is_array, paths)):

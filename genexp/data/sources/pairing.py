@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
 from unicodedata import normalize
@@ -87,8 +88,17 @@ def find_partners(listing: Listing) -> tuple[Listing, ...]:
 
 
 def list_domain(path: Path) -> Listing:
-    """A folder's pictures, named with the folder, so that messages tell the domains apart."""
-    listing = list_files(path, "picture")
+    """A folder's pictures, named with the folder, so that messages tell the domains apart.
+
+    With a path such as gtFine/*_color.png, only those of such a name, at any depth.
+    """
+    pattern = Path(path).name if "*" in Path(path).name else ""
+    listing = list_files(Path(path).parent if pattern else path, "picture")
+    if pattern:
+        example = listing.files[0].name
+        listing.files = [file for file in listing.files if fnmatchcase(file.name.rpartition("/")[2], pattern)]
+        if not listing.files:
+            raise UserError(f"{pattern} fits no picture in {listing.root}. Their names look like {example}.")
     listing.files = [file._replace(name=f"{listing.root.name}/{file.name}") for file in listing.files]
     return listing
 
@@ -119,7 +129,8 @@ def pairs_of(a: Listing, b: Listing) -> list[Unit]:
     if not pairs:
         raise UserError(
             f"No picture in domain a, such as {a.files[0].name}, has the name of one in domain b, such as "
-            f"{b.files[0].name}. Give each pair one name, or use data=unpaired."
+            f"{b.files[0].name}. Give each pair one name, or use data=unpaired. If a folder holds "
+            "several kinds, choose one, as in 'data.b=FOLDER/*_color.png'."
         )
     return pairs
 
