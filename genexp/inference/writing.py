@@ -3,7 +3,7 @@
 import csv
 import io
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -28,7 +28,7 @@ FORMATS: dict[str, dict[str, Any]] = {
 OPAQUE = {".jpg", ".jpeg", ".jfif", ".bmp"}
 
 
-def results_of(pictures: Tensor, field: Field) -> list[Image.Image] | list[Measurement]:
+def results_of(pictures: Tensor, field: Field) -> Sequence[Image.Image | Measurement]:
     """Measurements come back in their own units and type."""
     if not field.own_range:
         return to_images(pictures)

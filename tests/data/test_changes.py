@@ -7,6 +7,7 @@ import pytest
 from genexp.data.changes import summarise
 from genexp.errors import UserError
 from genexp.runs.build import build_data
+from genexp.runs.records import Provenance
 from genexp.runs.trained_data import require_same_data
 
 pytestmark = pytest.mark.usefixtures("own_cache")
@@ -16,8 +17,8 @@ def trained_on(source, **keys):
     """A function that builds the data again, with other keys, and checks it as `resume` would."""
     config = {"data": {"_target_": f"genexp.data.{source}", **keys}}
     data = build_data(config)
-    origin = {"fingerprint": data.fingerprint, "data": summarise(data)}
-    checkpoint = SimpleNamespace(config=config, origin=origin, spec=data.spec.to_dict())
+    provenance = Provenance(fingerprint=data.fingerprint, data=summarise(data))
+    checkpoint = SimpleNamespace(config=config, provenance=provenance, spec=data.spec.to_dict())
 
     def check(**changed):
         now = {"data": config["data"] | changed}
