@@ -51,12 +51,12 @@ def match_layers(new: Weights, old: Weights, converters: dict[int, Converter]) -
     kept = {name: value for values in best[-1][1] for name, value in values.items()}
     # Norms of equal width agree by chance in unrelated networks, and mean nothing without their weights.
     with_matrices, with_kept_matrices = (
-        {_part(name) for name, x in each.items() if x.ndim > 1} for each in (new, kept)
+        {part_of(name) for name, x in each.items() if x.ndim > 1} for each in (new, kept)
     )
     unrelated = with_matrices - with_kept_matrices
     if with_matrices and not with_kept_matrices:
         return {}
-    return {name: value for name, value in kept.items() if _part(name) not in unrelated}
+    return {name: value for name, value in kept.items() if part_of(name) not in unrelated}
 
 
 def _layers(weights: Weights) -> list[_Layer]:
@@ -90,5 +90,6 @@ def _same_role(one: list[str], other: list[str]) -> bool:
     return all(word in remaining for word in shorter)
 
 
-def _part(name: str) -> str:
+def part_of(name: str) -> str:
+    """The model's own attribute that holds a tensor, such as `generator`, or '' if it holds it directly."""
     return layer_of(name).partition(".")[0]

@@ -13,7 +13,7 @@ from genexp.errors import UserError
 from genexp.models.base import Model
 from genexp.runs.checkpoint import Checkpoint, read_checkpoint
 from genexp.runs.config_tree import Config, leaves
-from genexp.runs.layer_matching import layer_of, match_layers
+from genexp.runs.layer_matching import layer_of, match_layers, part_of
 from genexp.runs.weight_conversion import converters_for, label_rows
 
 MOST_NAMES = 6  # in one list of a message
@@ -56,9 +56,11 @@ def transfer(model: Model, config: Config, data: Dataset, path: Path) -> None:
         )
     model.load_state_dict(kept, strict=False)
     lines = [*_weights_report(wanted, anew), *_data_report(model, old_spec, from_data)]
-    log.info(
-        "\n  ".join([f"Starting from {path}:", *lines, *([settings.strip()] if anew and settings else [])])
-    )
+    if unused := {part_of(name) for name in source.weights} - {part_of(name) for name in state} - {""}:
+        lines.append(f"This model has no place for: {_listed(sorted(unused))}.")
+    if anew and settings:
+        lines.append(settings.strip())
+    log.info("\n  ".join([f"Starting from {path}:", *lines]))
 
 
 def _init_from_data(model: Model, data: Dataset) -> set[str]:
@@ -106,18 +108,20 @@ def _data_report(model: Model, old_spec: DataSpec, from_data: set[str]) -> Itera
         and old_spec["x"].palette != model.spec["x"].palette
     ):
         yield "The palette is this data's own."
-    if fitted := {name.partition(".")[0] for name in from_data} - {
-        name.partition(".")[0] for name, parameter in model.named_parameters() if parameter.requires_grad
+    if fitted := {part_of(name) for name in from_data} - {
+        part_of(name) for name, parameter in model.named_parameters() if parameter.requires_grad
     }:
         yield f"Set from this data: {_listed(sorted(fitted))}."
 
 
 def _other_settings(source: Checkpoint, config: Config) -> str:
     old, new = (dict(leaves(each["model"], "model")) for each in (source.config, config))
-    differing = [f"{key}={value}".replace(" ", "") for key, value in old.items() if new.get(key) != value]
-    # Another class has other keys, and naming them all would bury the cause.
-    classes = [setting for setting in differing if "._target_=" in setting]
-    return f" That run had {_listed(classes or differing)}." if differing else ""
+    differing = [key for key, value in old.items() if key in new and new[key] != value]
+    # Where the network's class differs, its keys would only bury the cause.
+    if "model.network._target_" in differing and (choice := source.provenance.choices.get("network")):
+        return f" To build its networks again, add network={choice}."
+    settings = [f"{key}={old[key]}".replace(" ", "") for key in differing if not key.endswith("._target_")]
+    return f" That run had {_listed(settings)}." if settings else ""
 
 
 def _listed(names: list[str]) -> str:

@@ -11,7 +11,7 @@ from genexp.errors import UserError
 from genexp.losses import NonSaturating
 from genexp.models import Autoencoder, ConditionalGan, Gan, GaussianMixture, Model, PixelModel, Update, Vae
 from genexp.models.translation.base import TwoDomains
-from genexp.networks import Dcgan, GatedPixelCnn, Mlp
+from genexp.networks import Dcgan, GatedPixelCnn, Mlp, ResizeConv
 from genexp.runs import transfer as module
 from genexp.runs.weight_conversion import label_rows
 
@@ -158,6 +158,33 @@ def test_standardisation_follows_the_data_even_where_that_is_standard(tuned):
     z = torch.randn(5, 2)
     assert_close(new.decode(z), (old.decode(z) - 500) / 20, atol=1e-4, rtol=0)
     assert "Set from this data: standardise." in told
+
+
+def test_a_vae_starts_from_an_autoencoder_and_says_what_it_leaves(tuned):
+    old, new, told = tuned(
+        lambda spec: Autoencoder(spec, Dcgan(4), prior="fitted"),
+        pictures(16),
+        lambda spec: Vae(spec, Dcgan(4)),
+        pictures(16),
+    )
+    assert_close(new.encoder[:-1].state_dict(), old.encoder[:-1].state_dict())
+    assert_close(new.decoder[:-1].state_dict(), old.decoder[:-1].state_dict())
+    assert "no place for: prior." in told
+
+
+def test_the_photo_generator_keeps_all_but_its_new_last_layers_at_twice_the_size(tuned):
+    def build(spec):
+        return Gan(spec, ResizeConv(4), NonSaturating(), code_size=4)
+
+    old, new, _ = tuned(build, pictures(32), build, pictures(64))
+    z = torch.randn(2, 4)
+    assert_close(new.generator.decoder[:-4](z), old.generator.decoder[:-1](z))
+
+
+def test_a_refusal_names_the_network_that_would_fit(train, cli, tmp_path):
+    small = ["model=autoencoder", "data.size=8", "trainer.max_steps=1", "trainer.limit_val_batches=0"]
+    first = train(*small, "network=mlp")
+    assert "add network=mlp." in cli("train", *small, f"init_from={first}", f"out={tmp_path / 'run'}").err
 
 
 def test_alignment_follows_the_data(tuned):
