@@ -10,7 +10,7 @@ model:
   code_size: 10
   prior: standard  # samples have the codes' means and variances; with fitted, their correlations too
   perceptual: 0.0  # the weight of a perceptual loss
-  perceptual_network: resnet18.a1_in1k  # by its name in timm
+  perceptual_network: null  # a timm name, for that loss and the score perceptual_error; the loss's default is resnet18.a1_in1k
   network:
     decoder_norm: none
 
@@ -27,4 +27,4 @@ presets:  # files of conf/preset, each laid over this one where all of its condi
   latent_photos_256: {kind: photos, device: cpu, min_side: 192}
   latent_photos_gpu: {kind: photos, device: cuda}
   latent_few_photos: {kind: photos, max_count: 500}
-  autoencoder_perceptual: {kind: photos, unless_typed: model.perceptual=0, pretrained: resnet18.a1_in1k}
+  autoencoder_perceptual: {kind: photos, pretrained: resnet18.a1_in1k}

@@ -15,7 +15,7 @@ model:
   fixed_decoder: false  # train the encoder alone, starting from init_from
   prior: standard  # N(0, I); or fitted: a Gaussian with the mean and full covariance of the training codes
   perceptual: 0.0  # the weight of a perceptual loss, in nats per pixel and channel; no part of the reported ELBO
-  perceptual_network: resnet18.a1_in1k  # by its name in timm
+  perceptual_network: null  # a timm name, for that loss and the score perceptual_error; the loss's default is resnet18.a1_in1k
   network:
     decoder_norm: none
 
@@ -33,4 +33,4 @@ presets:  # files of conf/preset, each laid over this one where all of its condi
   latent_photos_256: {kind: photos, device: cpu, min_side: 192}
   latent_photos_gpu: {kind: photos, device: cuda}
   latent_few_photos: {kind: photos, max_count: 500}
-  vae_perceptual: {kind: photos, unless_typed: model.perceptual=0, pretrained: resnet18.a1_in1k}
+  vae_perceptual: {kind: photos, pretrained: resnet18.a1_in1k}

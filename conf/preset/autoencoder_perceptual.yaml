@@ -2,5 +2,6 @@
 # A pretrained network asks for the edges that an error in pixels blurs.
 model:
   perceptual: 0.3
+  perceptual_network: resnet18.a1_in1k
 evaluation:
   score: perceptual_error

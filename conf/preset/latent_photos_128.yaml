@@ -5,4 +5,4 @@ model:
 data:
   batch_size: 8
 trainer:
-  max_steps: 1500
+  max_steps: 1200

@@ -3,4 +3,4 @@
 data:
   batch_size: 4
 trainer:
-  max_steps: 1000
+  max_steps: 800

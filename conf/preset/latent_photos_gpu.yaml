@@ -1,10 +1,10 @@
 # @package _global_
 # A GPU affords larger networks and a longer run.
+defaults:
+  - override /network: wide_bottleneck
+
 model:
   code_size: 512
-  network:
-    width: 256
-    blocks: 2
 data:
   batch_size: 32
 module:

@@ -57,13 +57,25 @@ def test_the_term_trains_both_halves_and_leaves_the_other_terms_and_scores_alone
     [
         (DataSpec("points", {"x": Field("points", (2,))}), {"perceptual": 1}, "perceptual"),
         (spec_of((1, 4, 4), palette=((0,), (9,))), {"perceptual": 1}, "perceptual"),
-        (spec_of((1, 4, 4)), {"perceptual_network": NETWORK}, "perceptual_network"),
+        (
+            DataSpec("points", {"x": Field("points", (2,))}),
+            {"perceptual_network": NETWORK},
+            "perceptual_network",
+        ),
         (spec_of((1, 4, 4)), {"beta": 0, "kl_warmup_steps": 5}, "kl_warmup_steps"),
     ],
 )
 def test_a_key_that_cannot_apply_is_refused(spec, options, key):
     with pytest.raises(UserError, match=f"model.{key} has no effect"):
         Vae(spec, Mlp([], []), **options)
+
+
+@pytest.mark.parametrize("model_class", [Autoencoder, Vae])
+def test_at_a_weight_of_zero_a_named_network_still_scores(model_class):
+    model = model_class(spec_of((3, 16, 16)), Bottleneck(4), perceptual_network=NETWORK)
+    batch = {"x": torch.rand(2, 3, 16, 16)}
+    assert "perceptual" not in model.loss(Step(batch, torch.zeros(())))
+    assert model.measure(batch)["perceptual_error"].shape == (2,)
 
 
 def test_the_loss_can_be_replayed_from_a_graph():

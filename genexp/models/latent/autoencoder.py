@@ -8,7 +8,7 @@ from torch import Tensor
 from genexp.data.batches import Batch
 from genexp.data.spec import DataSpec
 from genexp.models.base import Step, Terms, Update
-from genexp.models.latent.perceptual import NETWORK, perceptual_loss_for
+from genexp.models.latent.perceptual import perceptual_loss_for
 from genexp.models.latent.priors import PriorName, prior_for
 from genexp.models.protocols import Decodes
 from genexp.networks.backbones.base import Network
@@ -34,7 +34,7 @@ class Autoencoder(Decodes):
         code_size: PositiveInt = 10,
         prior: PriorName = "standard",
         perceptual: NonNegativeFloat = 0.0,
-        perceptual_network: str = NETWORK,
+        perceptual_network: str | None = None,
     ) -> None:
         super().__init__(spec)
         self.code_size = code_size
@@ -58,7 +58,7 @@ class Autoencoder(Decodes):
         if not self.is_picture:
             return {"reconstruction": F.mse_loss(output, x)}
         terms = {"reconstruction": F.binary_cross_entropy_with_logits(output, (x + 1) / 2)}
-        if self.perceptual:
+        if self.perceptual and self.perceptual_weight:
             distance = self.perceptual.shifted(self.item_of(output.float()), x)
             terms["perceptual"] = self.perceptual_weight * distance.mean()
         return terms

@@ -46,11 +46,11 @@ class PerceptualLoss(nn.Module):
         return self(reconstruction, x)
 
 
-def perceptual_loss_for(field: Field, weight: float, network: str) -> PerceptualLoss | None:
-    if weight and field.kind == "picture":
-        return PerceptualLoss(network)
-    if weight:
-        no_effect("model.perceptual", "it compares pictures, and this data is points")
-    if network != NETWORK:
-        no_effect("model.perceptual_network", "model.perceptual is 0")
+def perceptual_loss_for(field: Field, weight: float, network: str | None) -> PerceptualLoss | None:
+    """With a `network` and no `weight` it only scores, so that a sweep over the weight can be ranked."""
+    if field.kind == "picture":
+        return PerceptualLoss(network or NETWORK) if weight or network else None
+    for key, value in {"model.perceptual": weight, "model.perceptual_network": network}.items():
+        if value:
+            no_effect(key, "it compares pictures, and this data is points")
     return None

@@ -14,7 +14,7 @@ from genexp.losses.gaussian import rsample
 from genexp.losses.likelihoods import Categorical, ObservationName, observation_for
 from genexp.models.base import Step, Terms, Update
 from genexp.models.data_init import output_weights, some_items, start_near
-from genexp.models.latent.perceptual import NETWORK, perceptual_loss_for
+from genexp.models.latent.perceptual import perceptual_loss_for
 from genexp.models.latent.priors import PriorName, prior_for
 from genexp.models.protocols import IMPORTANCE_SAMPLES, Decodes
 from genexp.networks.backbones.base import Network
@@ -40,7 +40,7 @@ class Vae(Decodes):
         fixed_decoder: bool = False,
         prior: PriorName = "standard",
         perceptual: NonNegativeFloat = 0.0,
-        perceptual_network: str = NETWORK,
+        perceptual_network: str | None = None,
     ) -> None:
         super().__init__(spec)
         self.code_size = code_size
@@ -81,14 +81,14 @@ class Vae(Decodes):
             beta = beta * (step.number / self.kl_warmup_steps).clamp(max=1)
         if self.samples > 1:
             terms = {"negative_bound": -self.importance_weighted_bound(x, mean, log_var, beta).mean()}
-            output = self.decoder(rsample(mean, log_var)) if self.perceptual else None
+            output = self.decoder(rsample(mean, log_var)) if self.perceptual_weight else None
         else:
             output = self.decoder(rsample(mean, log_var))
             terms = {
                 "reconstruction": self.nll(output, x).mean(),
                 "kl": beta * self.prior.kl(mean, log_var).mean(),
             }
-        if self.perceptual and output is not None:
+        if self.perceptual and self.perceptual_weight and output is not None:
             distance = self.perceptual.shifted(self.observation.typical(output), step.batch["x"])
             terms["perceptual"] = self.perceptual_weight * distance.mean()
         if not self.fixed_decoder:  # the prior is part of P(x)

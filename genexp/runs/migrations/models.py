@@ -6,7 +6,7 @@ from typing import Any
 def upgrade_config(config: dict[str, Any]) -> None:
     """In place."""
     if config["model"]["_target_"] in ("genexp.models.Autoencoder", "genexp.models.Vae"):
-        config["model"] |= {"prior": "standard", "perceptual": 0.0, "perceptual_network": "resnet18.a1_in1k"}
+        config["model"] |= {"prior": "standard", "perceptual": 0.0, "perceptual_network": None}
 
 
 def upgrade_weights(content: dict[str, Any]) -> None:
