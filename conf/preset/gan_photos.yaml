@@ -22,7 +22,7 @@ module:
   updates:
     generator:
       optimizer: muon
-      optimizer_args: {momentum: 0.0, ns_steps: 3}
+      optimizer_args: {ns_steps: 3}
     discriminator:
       weight_decay: 0.5
 trainer:
