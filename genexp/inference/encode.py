@@ -18,7 +18,7 @@ from genexp.models.protocols import Decodes, Encodes
 
 STEPS = 100
 STARTS = 512  # random codes, from the nearest of which a search begins
-LEARNING_RATE = 0.2
+LEARNING_RATE = 0.4
 SMALLEST_LEVEL = 8  # pixels a side
 REACH = 1.0  # how much longer than a typical code one may get, in deviations of the prior
 ITEMS_AT_ONCE = 32
