@@ -22,6 +22,8 @@ from genexp.networks import Mlp
 class Replay(Samples):
     """Draws from given items, so that its faults are known."""
 
+    whole_blocks = True
+
     def __init__(self, spec, batch, conditional=False, offset=0):
         super().__init__(spec)
         self.items, self.labels, self.offset = nn.Parameter(batch["x"]), batch["label"], offset
