@@ -39,3 +39,4 @@ presets:  # files of conf/preset, each laid over this one where all of its condi
   gan_folder: {data: folder, kind: pictures}
   gan_photos: {kind: photos}
   gan_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
+  photo_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}
