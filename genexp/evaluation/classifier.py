@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from genexp.console import log
+from genexp.data.augmentation import random_shift
 from genexp.data.batches import to_batch
 from genexp.data.cache import cached
 from genexp.data.dataset import Dataset
@@ -103,9 +104,7 @@ def _label_of(data: Dataset, field: str) -> str:
 
 
 def _shifted(x: Tensor) -> Tensor:
-    top, left = torch.randint(2 * SHIFT + 1, (2,)).tolist()
-    moved = F.pad(x, [SHIFT] * 4, mode="replicate")[..., top : top + x.shape[2], left : left + x.shape[3]]
-    return moved.clone(memory_format=torch.channels_last)
+    return random_shift(x, SHIFT).clone(memory_format=torch.channels_last)
 
 
 def _working_size(field: Field) -> tuple[int, int]:

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
+from genexp.data.augmentation import warp
 from genexp.data.batches import to_bytes
 from genexp.data.dataset import Dataset, Table
 from genexp.evaluation.accumulator import Accumulator
@@ -35,6 +35,4 @@ def adapted_accuracy(context: EvalContext, model: Translates, to: Domain) -> flo
 def _warped(x: Tensor) -> Tensor:
     """Each picture stretched, slanted and moved at random: translations keep the source's narrower range."""
     maps = torch.eye(2, 3) + torch.empty(len(x), 2, 3).uniform_(-WARP, WARP) * torch.tensor([1, 1, 0.5])
-    grid = F.affine_grid(maps, list(x.shape), align_corners=False)
-    moved = F.grid_sample(x, grid, padding_mode="border", align_corners=False)
-    return moved.clone(memory_format=torch.channels_last)
+    return warp(x, maps).clone(memory_format=torch.channels_last)

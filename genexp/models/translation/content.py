@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from genexp.data.augmentation import random_shift
 from genexp.data.dataset import Dataset
 from genexp.models.data_init import some_items
 from genexp.networks.frozen import FrozenNetwork
@@ -56,8 +57,7 @@ def _thumbnails(x: Tensor) -> Tensor:
 
 def _restyled(x: Tensor) -> Tensor:
     """Moved by up to two pixels, perhaps blurred, and with each picture's channels mixed at random."""
-    top, left = torch.randint(5, (2,)).tolist()
-    x = F.pad(x, [2] * 4, "replicate")[..., top : top + SIDE, left : left + SIDE]
+    x = random_shift(x, 2)
     x = x.lerp(F.avg_pool2d(x, 3, 1, 1, count_include_pad=False), torch.rand(len(x), 1, 1, 1))
     mixing = torch.randn(len(x), 1, 3) / 2 + torch.randn(len(x), 3, 3) / 4
     return (mixing @ x.flatten(2)).reshape_as(x).clamp(-1, 1)
