@@ -19,9 +19,10 @@ model:
   anchor:  # draws z near a code of a real picture, and pulls G(z) towards that picture
     _target_: genexp.models.Anchoring
     size: 0  # the most dimensions of z that are anchored; 0 turns it off
-    correlation: 0.97  # between those and the picture's code
-    pixel: 5.0  # weight of the squared error between thumbnails
-    features: 1.5  # and between the feature maps of a projected D
+    share: 0.25  # of each batch; the rest is drawn from the prior
+    correlation: 0.9  # between those dimensions and the picture's code
+    pixel: 4.0  # weight of the squared error between thumbnails
+    features: 0.7  # and between the feature maps of a projected D
 
 data:
   batch_size: 32

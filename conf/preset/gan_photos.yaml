@@ -7,14 +7,14 @@ defaults:
 data:
   batch_size: 8
 model:
-  code_size: 64
+  code_size: 24
   augment: [shift]
   reuse_fakes: true
   anchor:
-    size: 64
+    size: 24
 module:
   optimizer: adamw
-  lr: 6e-3
+  lr: 4e-3
   weight_decay: 0.1
   schedule: linear
   decay_from: 0.7
@@ -24,6 +24,6 @@ module:
       optimizer: muon
       optimizer_args: {ns_steps: 3}
     discriminator:
-      weight_decay: 0.5
+      weight_decay: 0.2
 trainer:
-  max_steps: 8000
+  max_steps: 10500

@@ -14,18 +14,18 @@ from genexp.errors import UserError
 from genexp.networks.backbones.base import Shape
 from genexp.networks.embedding import LabelEmbedding
 from genexp.networks.frozen import LAST_STAGE, FrozenNetwork
-from genexp.networks.layers import Norm, nonlinearity
+from genexp.networks.layers import Norm, nonlinearity, on_one_grid
 
 # By stage. Fixed, so that the heads can be built, and a checkpoint opened, without the frozen network.
 CHANNELS = (64, 64, 128, 256, 512)
-KERNEL_STRIDE_PADDING = ((4, 4, 0), (4, 2, 1), (4, 2, 1), (3, 1, 1), (3, 1, 1))
+KERNEL_STRIDE_PADDING = ((4, 2, 1), (4, 2, 1), (4, 2, 1), (3, 1, 1), (3, 1, 1))
 SIDE = 64  # smaller pictures are enlarged to it, and larger ones get deeper heads
 
 
 @dataclass
 class ProjectedDiscriminator:
     network: str = "resnet18.a1_in1k"
-    stages: Annotated[Sequence[Annotated[int, Interval(ge=0, le=LAST_STAGE)]], MinLen(1)] = (0, 1, 2, 3)
+    stages: Annotated[Sequence[Annotated[int, Interval(ge=0, le=LAST_STAGE)]], MinLen(1)] = (0, 1, 2)
     width: PositiveInt = 64
     norm: Norm = "batch"
 
@@ -77,8 +77,7 @@ class Projected(nn.Module):
 
     def score(self, maps: Sequence[Tensor], *condition: Tensor) -> Tensor:
         scores = [head(features, *condition) for head, features in zip(self.heads, maps, strict=True)]
-        # On one grid, so that a mean weighs the heads alike.
-        return torch.cat([F.interpolate(each.float(), scores[0].shape[2:]) for each in scores], 1)
+        return on_one_grid(scores)
 
     def _enlarged(self, x: Tensor) -> Tensor:
         return x if list(x.shape[2:]) == self.size else F.interpolate(x, self.size, mode="bilinear")

@@ -91,7 +91,7 @@ def test_translators_take_a_projected_discriminator(random_timm, model_class):
 
 
 def test_anchored_codes_are_whitened_principal_components_and_noise_with_the_priors_moments():
-    model, step = started(blends(count=2000), count=2000, anchor=Anchoring(3, correlation=0.8))
+    model, step = started(blends(count=2000), count=2000, anchor=Anchoring(3, share=1, correlation=0.8))
     x = step.batch["x"]
     z = model.anchor.codes(x, [x])
     components = PCA(3, whiten=True).fit_transform(avg_pool2d(x, 2).flatten(1))
@@ -101,7 +101,9 @@ def test_anchored_codes_are_whitened_principal_components_and_noise_with_the_pri
 
 
 def test_anchored_codes_say_nothing_of_the_label():
-    model, step = started(blends(label_gain=40), ConditionalGan, 200, anchor=Anchoring(3, correlation=1))
+    model, step = started(
+        blends(label_gain=40), ConditionalGan, 200, anchor=Anchoring(3, share=1, correlation=1)
+    )
     x, labels = step.batch["x"], step.batch["label"]
     z = model.anchor.codes(x, [x], labels)[:, :3]
     assert (z[::2].mean(0) - z[1::2].mean(0)).abs().max() < 0.1 and z.std(0).min() > 0.9

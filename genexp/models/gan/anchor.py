@@ -27,16 +27,18 @@ PICTURES_PER_COMPONENT = 5  # with fewer, the codes would lie too far apart to f
 @dataclass
 class Anchoring:
     size: NonNegativeInt = 0
-    correlation: Annotated[float, Interval(gt=0, le=1)] = 0.97
-    pixel: NonNegativeFloat = 5.0
-    features: NonNegativeFloat = 1.5
+    share: Annotated[float, Interval(gt=0, le=1)] = 0.25
+    correlation: Annotated[float, Interval(gt=0, le=1)] = 0.9
+    pixel: NonNegativeFloat = 4.0
+    features: NonNegativeFloat = 0.7
 
 
 class Anchor(nn.Module):
     """A fixed linear encoder e: the whitened principal components of a picture's thumbnail and features.
 
     Training draws z = r e(x) + sqrt(1 - r^2) noise, which has the prior's mean and covariance, and pulls G(z)
-    towards x. What labels explain is first taken out of e(x), so that G must read it from the labels.
+    towards x. That is for a `share` of each batch: the rest comes from the prior itself, so that D also sees
+    what lies between the codes. What labels explain is taken out of e(x), so G must read it from the labels.
     """
 
     basis: Tensor
@@ -92,17 +94,21 @@ class Anchor(nn.Module):
     def codes(self, x: Tensor, view: Sequence[Tensor], labels: Tensor | None = None) -> Tensor:
         with torch.autocast(x.device.type, enabled=False):
             e = self._described(x, view) @ self.basis - self._indicators(x, labels) @ self.centres
-        return self.correlation * e + (1 - self.correlation.square()).sqrt() * torch.randn_like(e)
+        r = self.correlation * (torch.arange(len(x), device=x.device) < self._count(x))[:, None]
+        return r * e + (1 - r.square()).sqrt() * torch.randn_like(e)
+
+    def _count(self, x: Tensor) -> int:
+        return math.ceil(self.settings.share * len(x))
 
     def terms(self, x: Tensor, fake: Tensor, seen: Pair) -> Terms:
-        terms = {}
+        terms, n = {}, self._count(x)
         if self.settings.pixel:
-            blurred = F.avg_pool2d(fake - x, max(1, min(x.shape[2:]) // COMPARED_SIDE))
+            blurred = F.avg_pool2d(fake[:n] - x[:n], max(1, min(x.shape[2:]) // COMPARED_SIDE))
             terms["anchor_pixel"] = self.settings.pixel * blurred.square().mean()
         if self.settings.features and len(self.widths) > 1:
             # Not the first map, unless it is alone: its detail is more than a code can tell.
             pairs = list(zip(*seen, strict=True))
-            errors = [(a - b).square().mean(dtype=torch.float32) for a, b in pairs[1:] or pairs]
+            errors = [(a[:n] - b[:n]).square().mean(dtype=torch.float32) for a, b in pairs[1:] or pairs]
             terms["anchor_features"] = self.settings.features * torch.stack(errors).mean()
         return terms
 

@@ -66,7 +66,7 @@ class Gan(Decodes):
         if projected:
             critic: nn.Module = self.projected_critic(projected)
         else:
-            critic = self.conditioned(discriminator or network).encoder(spec["x"].shape, 1)
+            critic = self.conditioned(discriminator or network).critic(spec["x"].shape)
         self.discriminator = Adversary(critic, objective, regulariser, augment, augment_probability)
         self.anchor = None
         if anchor and anchor.size:
@@ -77,7 +77,7 @@ class Gan(Decodes):
         if projected or discriminator:
             for key in network.encoder_keys:
                 no_effect_if_chosen(f"model.network.{key}", "D is not model.network's encoder here")
-        for key in ("correlation", "pixel", "features") if anchor else ():
+        for key in ("share", "correlation", "pixel", "features") if anchor else ():
             if getattr(anchor, key) != getattr(Anchoring, key) and not self.anchor:
                 no_effect(f"model.anchor.{key}", "model.anchor.size is 0")
         if anchor and anchor.features not in (0, Anchoring.features) and not projected:

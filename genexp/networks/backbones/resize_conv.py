@@ -1,20 +1,21 @@
 """A generator without checkerboards: its last layers enlarge, then convolve (Odena et al., 2016)."""
 
 import math
+from itertools import pairwise
 
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from genexp.networks.backbones.base import Shape
 from genexp.networks.backbones.dcgan import Dcgan, halving_kernel
-from genexp.networks.layers import ToMaps, halvings, nonlinearity
+from genexp.networks.layers import Norm, ToMaps, halvings, nonlinearity, on_one_grid
 
 WIDTH_FACTORS = (6, 4, 2, 1, 0.75, 0.5)  # from the smallest maps up; the last serves all larger ones
 FIRST_RESIZED = 3  # the smaller maps come from transposed convolutions, whose patterns later layers can undo
 
 
 class ResizeConv(Dcgan):
-    """DCGAN with another decoder. No hidden layer works at the full size, where it would cost the most."""
+    """DCGAN with another decoder and critic. No hidden layer works at the full size, which is costly."""
 
     def decoder(self, code_size: int, shape: Shape) -> nn.Module:
         *sizes, full_size = reversed(halvings(shape, "resize_conv", self.last_side))
@@ -29,6 +30,30 @@ class ResizeConv(Dcgan):
                 layers.append(nn.ConvTranspose2d(widths[level - 1], width, kernel, 2, 1, bias=bias))
             layers += nonlinearity(self.decoder_activation, self.decoder_norm, width, maps=True)
         return self._initialised([*layers, ToPicture(widths[-1], shape[0], full_size)])
+
+    def critic(self, shape: Shape) -> nn.Module:
+        """Scores the patches of every level after the first, so that fine detail is judged on its own."""
+        sizes, norm = halvings(shape, "resize_conv", self.last_side), self.encoder_norm
+        widths = [shape[0], *(self.width * min(2**level, 4) for level in range(len(sizes) - 1))]
+        levels = []
+        for level, (inputs, outputs) in enumerate(pairwise(widths)):
+            own: Norm = norm if level else "none"
+            conv = nn.Conv2d(inputs, outputs, halving_kernel(sizes[level]), 2, 1, bias=own != "batch")
+            levels.append(
+                self._initialised([conv, *nonlinearity(self.encoder_activation, own, outputs, maps=True)])
+            )
+        return _PatchScores(levels, widths[2:] or widths[1:])
+
+
+class _PatchScores(nn.Module):
+    def __init__(self, levels: list[nn.Module], scored_widths: list[int]) -> None:
+        super().__init__()
+        self.levels = nn.ModuleList(levels)
+        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 3, padding=1) for width in scored_widths)
+
+    def forward(self, x: Tensor) -> Tensor:
+        maps = [x := level(x) for level in self.levels]
+        return on_one_grid([head(h) for head, h in zip(self.heads, maps[-len(self.heads) :], strict=True)])
 
 
 class UpsampleConv(nn.Conv2d):
