@@ -18,5 +18,5 @@ figures:
 full:
   needs: [anime/images, anime/tags.csv]
   common: >-
-    model=cgan data=folder data.path={data}/anime/images data.labels={data}/anime/tags.csv
+    model=cgan preset=gan_folder data=folder data.path={data}/anime/images data.labels={data}/anime/tags.csv
     trainer.max_steps=30000

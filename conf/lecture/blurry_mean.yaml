@@ -19,4 +19,6 @@ figures:
   samples: Each column asks for one digit.
 full:
   needs: [anime/images, anime/tags.csv]
-  common: data=folder data.path={data}/anime/images data.labels={data}/anime/tags.csv trainer.max_steps=30000
+  common: >-
+    preset=none data=folder data.path={data}/anime/images data.labels={data}/anime/tags.csv
+    trainer.max_steps=30000

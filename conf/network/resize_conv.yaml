@@ -1,5 +1,5 @@
 # @package model.network
-# For photos: dcgan with a decoder that enlarges and then convolves, and so draws no checkerboard.
+# For photos: dcgan with a decoder that ends by enlarging and convolving, and a D that scores patches.
 defaults:
   - dcgan@_here_
   - _self_

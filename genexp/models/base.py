@@ -62,7 +62,7 @@ class Model(nn.Module):
 
     forms: ClassVar[tuple[Form, ...]] = ("pictures", "points")  # the data that it can learn from
     needs_labels: ClassVar[bool] = False
-    prefers_bf16: ClassVar[bool] = False  # whether even its small networks compute enough to gain from bf16
+    prefers_bf16: bool = False  # whether even its small networks compute enough to gain from bf16
 
     def __init__(self, spec: DataSpec) -> None:
         super().__init__()

@@ -102,4 +102,6 @@ class FrozenNetwork(nn.Module):
                 "Check the name, and connect to the internet once so that its weights can be cached."
             ) from error
         except (IndexError, AssertionError) as error:
-            raise UserError(f"The network '{self.name}' has no stages {list(stages)}.") from error
+            raise UserError(
+                f"The network '{self.name}' has no stages {list(stages)}. Many have no stage 0: try [1,2,3]."
+            ) from error

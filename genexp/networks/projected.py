@@ -130,7 +130,7 @@ class _Head(nn.Module):
         super().__init__()
         width, norm = settings.width, settings.norm
         self.body = nn.Sequential()
-        for inputs, geometry in [(channels, layout), *[(width, (4, 2, 1))] * halvings]:
+        for inputs, geometry in [(channels, layout), *[(width, (3, 2, 1))] * halvings]:
             self.body.append(nn.Conv2d(inputs, width, *geometry, bias=norm != "batch"))
             self.body.extend(nonlinearity("leaky_relu", norm, width, maps=True))
         self.realism = nn.Conv2d(width, 1, 3, padding=1)

@@ -65,6 +65,7 @@ class Gan(Decodes):
         self.generator = Generator(self.conditioned(network), code_size, spec["x"], components)
         if projected:
             critic: nn.Module = self.projected_critic(projected)
+            self.prefers_bf16 = True
         else:
             critic = self.conditioned(discriminator or network).critic(spec["x"].shape)
         self.discriminator = Adversary(critic, objective, regulariser, augment, augment_probability)

@@ -64,6 +64,7 @@ class TwoDomains(Model):
         """The network that scores pictures of `domain`."""
         if projected is None:
             return plain.discriminator(self.channels[domain] + condition_channels, self.size)
+        self.prefers_bf16 = True
         for key in vars(plain):
             no_effect_if_chosen(f"model.discriminator.{key}", "a projected D's keys are in model.projected")
         return projected.discriminator((self.channels[domain], *self.size), condition_channels)

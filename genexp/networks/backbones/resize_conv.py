@@ -3,6 +3,7 @@
 import math
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -11,6 +12,7 @@ from genexp.networks.backbones.dcgan import Dcgan, halving_kernel
 from genexp.networks.layers import Norm, ToMaps, halvings, nonlinearity, on_one_grid
 
 WIDTH_FACTORS = (6, 4, 2, 1, 0.75, 0.5)  # from the smallest maps up; the last serves all larger ones
+DETAIL_GAIN = 6
 FIRST_RESIZED = 3  # the smaller maps come from transposed convolutions, whose patterns later layers can undo
 
 
@@ -34,7 +36,7 @@ class ResizeConv(Dcgan):
     def critic(self, shape: Shape) -> nn.Module:
         """Scores the patches of every level after the first, so that fine detail is judged on its own."""
         sizes, norm = halvings(shape, "resize_conv", self.last_side), self.encoder_norm
-        widths = [shape[0], *(self.width * min(2**level, 4) for level in range(len(sizes) - 1))]
+        widths = [2 * shape[0], *(self.width * min(2**level, 4) for level in range(len(sizes) - 1))]
         levels = []
         for level, (inputs, outputs) in enumerate(pairwise(widths)):
             own: Norm = norm if level else "none"
@@ -52,6 +54,8 @@ class _PatchScores(nn.Module):
         self.heads = nn.ModuleList(nn.Conv2d(width, 1, 3, padding=1) for width in scored_widths)
 
     def forward(self, x: Tensor) -> Tensor:
+        # Fine detail has little of a photo's variance, so it is also given on its own, louder.
+        x = torch.cat([x, DETAIL_GAIN * (x - F.avg_pool2d(x, 3, 1, 1, count_include_pad=False))], 1)
         maps = [x := level(x) for level in self.levels]
         return on_one_grid([head(h) for head, h in zip(self.heads, maps[-len(self.heads) :], strict=True)])
 

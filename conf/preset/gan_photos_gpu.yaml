@@ -1,0 +1,15 @@
+# @package _global_
+# Follows gan_photos: a wider network, larger batches and a longer run. Not measured.
+data:
+  batch_size: 32
+model:
+  code_size: 48
+  anchor:
+    size: 48
+  network:
+    width: 64
+module:
+  lr: 3e-3
+  ema_decay: 0.999
+trainer:
+  max_steps: 30000
