@@ -8,6 +8,7 @@ __getattr__, __all__ = public_names(
         "errors": ["UserError"],
         "evaluating": ["evaluate"],
         "api": ["resume", "train"],
+        "sweeps.api": ["compare"],
         "loading": ["load"],
     },
 )

@@ -18,6 +18,8 @@ from genexp.inference.writing import media_file
 from genexp.loading import override
 from genexp.runs.build import LOADER_KEYS
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
+from genexp.runs.evaluations import store_evaluation
+from genexp.runs.folder import RunFolder
 from genexp.runs.loading import model_of
 from genexp.runs.trained_data import data_to_score
 from genexp.runs.trust import FOR_SCORING
@@ -61,7 +63,7 @@ def evaluate(
         figures = report.figures(context)
         with output:
             output.write(media_file(name, name + suffix_of(media), media) for name, media in figures.items())
-    return {
+    result = {
         "checkpoint": str(path),
         "step": checkpoint.step,
         "split": split,
@@ -71,6 +73,9 @@ def evaluate(
         "real": report.real_scores(context),
         "modes": modes,
     }
+    if path == (folder := RunFolder(path.parent.parent)).best and folder.holds_run():
+        store_evaluation(folder, _as_list(overrides), seed, result)
+    return result
 
 
 def _context(checkpoint: Checkpoint, stored: Checkpoint, split: Split, seed: int, device: str) -> EvalContext:
@@ -84,3 +89,11 @@ def _context(checkpoint: Checkpoint, stored: Checkpoint, split: Split, seed: int
     if data.count(split) < 2:
         raise UserError(f"This data is too small to have a {split} split. Try --split train.")
     return EvalContext(model, data, split, settings, thorough=True, seed=seed)
+
+
+def _as_list(overrides: "Overrides") -> list[str]:
+    if not overrides:
+        return []
+    from genexp.config.overrides import as_arguments  # late: Hydra is slow to import
+
+    return as_arguments(overrides)

@@ -3,21 +3,22 @@
 import argparse
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from hydra import version
+from hydra._internal.callbacks import Callbacks
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path, get_args_parser
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.object_type import ObjectType
 from hydra.core.plugins import Plugins
+from hydra.core.utils import JobStatus
 from hydra.errors import HydraException, MissingConfigException
 from hydra.plugins.launcher import Launcher
-from hydra.types import RunMode
+from hydra.types import HydraContext, RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
@@ -39,6 +40,7 @@ def argument_parser(command: str) -> argparse.ArgumentParser:
     parser = get_args_parser()
     parser.prog = f"genexp {command}"
     parser.add_argument("--jobs", "-j", type=int, metavar="N", help="Run N jobs of a sweep at once")
+    parser.add_argument("--prune", action="store_true", help="Stop the losers of a sweep early")
     return parser
 
 
@@ -49,7 +51,12 @@ class Composer:
 
     @cached_property
     def is_sweep(self) -> bool:
-        if self.args.multirun or self.args.jobs or "hydra.mode=MULTIRUN" in self.args.overrides:
+        if (
+            self.args.multirun
+            or self.args.jobs
+            or self.args.prune
+            or "hydra.mode=MULTIRUN" in self.args.overrides
+        ):
             return True
         overrides = [protected(override, sweeping=False) for override in self.args.overrides]
         return self.loader.first_pass(self.config_name, overrides).hydra.mode == RunMode.MULTIRUN
@@ -87,27 +94,53 @@ class Composer:
             raise outcome.pop("error")
         return outcome["result"]
 
-    def sweep(
-        self, task: Callable[[DictConfig], Any], overrides: list[str], launcher: Launcher | None
-    ) -> None:
-        """Hand the jobs to Hydra's sweeper. A `launcher` takes the place of the one in the config."""
+    @contextmanager
+    def launching(
+        self, overrides: list[str], task: Callable[[DictConfig], Any], launcher: Launcher | None
+    ) -> Iterator[Callable[[list[list[str]]], None]]:
+        """Gives a function that runs a batch of jobs. A `launcher` takes the place of the one in the config.
 
-        def own_launcher(**setup: Any) -> Launcher | None:
-            assert launcher is not None
-            launcher.setup(**setup)
-            return launcher
+        Not through Hydra's sweeper, which composes every job before it starts one, and cannot pause any.
+        """
+        cfg = self.preview(overrides)
+        context = HydraContext(self.loader, Callbacks(cfg))
+        context.callbacks.on_multirun_start(config=cfg, config_name=self.config_name)
+        if launcher:
+            launcher.setup(hydra_context=context, task_function=task, config=cfg)
+        chosen = launcher or Plugins.instance().instantiate_launcher(context, task, cfg)
+        OmegaConf.save(cfg, Path(cfg.hydra.sweep.dir, "multirun.yaml"))
 
-        with (
-            patch.object(Plugins.instance(), "instantiate_launcher", own_launcher)
-            if launcher
-            else nullcontext()
-        ):
-            self.hydra.multirun(self.config_name, task, overrides, with_log_configuration=False)
+        def launch(jobs: list[list[str]]) -> None:
+            for result in chosen.launch(jobs, initial_job_idx=0):
+                if result.status == JobStatus.FAILED:
+                    raise result._return_value
+
+        yield launch
+        context.callbacks.on_multirun_end(config=cfg, config_name=self.config_name)
+
+    def hydra_settings(self) -> DictConfig:
+        """The `hydra` node, which no swept key can change."""
+        swept = {each.key_or_group for each in parsed(self.overrides) if each.is_sweep_override()}
+        ours = ("hydra", "experiment")
+        fixed = [
+            each for each in self.overrides if key_of(each).startswith(ours) and key_of(each) not in swept
+        ]
+        return self.loader.first_pass(self.config_name, fixed).hydra
+
+    def missing_keys(self, overrides: list[str]) -> list[str]:
+        """Those of the overrides' keys that the config they choose does not have."""
+        try:
+            self.preview(overrides)
+        except HydraException as error:
+            key = _unknown_key(error)
+            if key not in map(key_of, overrides):
+                raise
+            return [key, *self.missing_keys([each for each in overrides if key_of(each) != key])]
+        return []
 
     def check_hydra_keys(self) -> None:
-        cfg = self.loader.first_pass(self.config_name, self.overrides)
         keys = [key_of(override) for override in self.overrides]
-        refuse_idle_hydra_keys(keys, self.is_sweep, "out" in keys, cfg.hydra.job.chdir)
+        refuse_idle_hydra_keys(keys, self.is_sweep, "out" in keys, self.hydra_settings().job.chdir)
 
     def show_information(self, parser: argparse.ArgumentParser) -> bool:
         """Serve Hydra's flags that only print, if one was given."""
@@ -142,8 +175,8 @@ class Composer:
             return f"There is no {group} '{option}'. {suggest(option, error.options)}"
         if isinstance(error, MissingMandatoryValue):
             return str(missing_value(str(error.full_key)))
-        if unknown := re.search(r"Could not override '(.+?)'", str(error)):
-            return self._explain_unknown(unknown[1])
+        if key := _unknown_key(error):
+            return self._explain_unknown(key)
         return "\n".join(str(part) for part in (error, error.__cause__) if part)
 
     def _explain_unknown(self, key: str) -> str:
@@ -223,6 +256,11 @@ def resolved(cfg: DictConfig, loader: PresetLoader, complete: bool = True) -> tu
         presets=presets.get("picked", []),
         traits=presets.get("traits", {}),
     )
+
+
+def _unknown_key(error: Exception) -> str:
+    found = re.search(r"Could not override '(.+?)'", str(error))
+    return found[1] if found else ""
 
 
 def _user_folders(loader: PresetLoader) -> list[str]:

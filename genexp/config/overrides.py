@@ -19,7 +19,11 @@ Overrides = str | Iterable[str] | Mapping[str, Any]
 def as_arguments(overrides: Overrides) -> list[str]:
     if isinstance(overrides, Mapping):
         return list(_flattened(overrides, ""))
-    return shlex.split(overrides) if isinstance(overrides, str) else [str(each) for each in overrides]
+    if not isinstance(overrides, str):
+        return [str(each) for each in overrides]
+    words = shlex.shlex(overrides, posix=True)
+    words.whitespace_split, words.commenters, words.escape = True, "", ""  # a backslash is part of a path
+    return list(words)
 
 
 def _flattened(overrides: Mapping[str, Any], prefix: str) -> Iterator[str]:

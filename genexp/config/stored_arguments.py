@@ -8,16 +8,16 @@ from genexp.errors import UserError
 from genexp.runs.config_tree import PATH_KEYS
 from genexp.runs.trust import is_allowed
 
-FLAGS = re.compile(r"-m|--multirun|(-j|--jobs)=?\d*|\d+")
+FLAGS = re.compile(r"-m|--multirun|--prune|(-j|--jobs)=?\d*|\d+")
 WORD = r"[\w.:,-]+"
 # Hydra's own keys can name classes, files and shell commands. These cannot, with such values.
 HYDRA_KEYS = {
     "hydra/launcher": "basic|joblib|submitit_local|submitit_slurm",
     "hydra/sweeper": "basic|optuna",
-    "hydra/sweeper/sampler": "tpe|random|cmaes|nsgaii",
+    "hydra/sweeper/sampler": "tpe|random",
     "hydra.mode": "MULTIRUN",
     "hydra.sweep.dir": r"[^$]*",
-    **{f"hydra.sweeper.{key}": WORD for key in ("n_trials", "n_jobs", "max_batch_size", "study_name")},
+    **{f"hydra.sweeper.{key}": WORD for key in ("n_trials", "n_jobs")},
     **{f"hydra.sweeper.sampler.{key}": WORD for key in ("seed", "n_startup_trials")},
     **{
         f"hydra.launcher.{key}": WORD

@@ -19,7 +19,7 @@ from genexp.runs.folder import RunFolder
 from genexp.stopping import StopRequest
 
 
-def train_on_workers(folder: RunFolder, count: int, stop: StopRequest) -> None:
+def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: StopRequest) -> None:
     """Return when the ranks have finished or stopped. Raise the error of the first that failed."""
     shared = os.environ | {
         "MASTER_ADDR": "127.0.0.1",
@@ -38,6 +38,7 @@ def train_on_workers(folder: RunFolder, count: int, stop: StopRequest) -> None:
             str(folder.path),
             str(failure),
             str(os.getpid()),
+            str(pause_at or 0),
         ]
         # In sessions of their own: a stop reaches them once, from here.
         ranks = [

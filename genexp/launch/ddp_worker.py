@@ -12,7 +12,7 @@ from genexp.runs.folder import RunFolder
 from genexp.stopping import deferred, die_with
 
 
-def main(folder: RunFolder, failure: Path, parent: int) -> None:
+def main(folder: RunFolder, failure: Path, parent: int, pause_at: int) -> None:
     die_with(parent)
     from genexp.launch.failures import explained_failures, logged_to
     from genexp.launch.reopen import job_in
@@ -23,6 +23,7 @@ def main(folder: RunFolder, failure: Path, parent: int) -> None:
     try:
         with tuned_cpu(), explained_failures(), logged_to(folder) if is_first else nullcontext():
             job = job_in(folder, [], trust=True)
+            job.pause_at = pause_at or None
             with deferred() as stop:
                 fit(job, folder if is_first else None, stop)
     except Exception as error:
@@ -39,4 +40,4 @@ def main(folder: RunFolder, failure: Path, parent: int) -> None:
 
 
 if __name__ == "__main__":
-    main(RunFolder(Path(sys.argv[1])), Path(sys.argv[2]), int(sys.argv[3]))
+    main(RunFolder(Path(sys.argv[1])), Path(sys.argv[2]), int(sys.argv[3]), int(sys.argv[4]))

@@ -74,14 +74,14 @@ def launch(job: Job, folder: RunFolder) -> None:
         while job.first_step < job.settings.trainer.max_steps:
             with deferred() as stop, explained_failures():
                 if devices > 1 and not started_as_rank():
-                    train_on_workers(folder, devices, stop)
+                    train_on_workers(folder, devices, job.pause_at, stop)
                 else:
                     with logged_to(folder):
                         fit(job, folder, stop)
             stop.pass_on()  # the run is safe now
-            if not stop.signum or folder.progress().status == "finished":
+            if not stop.signum or folder.progress().status != "interrupted":
                 return
-            job = job_in(folder, [], trust=True)
+            job = replace(job_in(folder, [], trust=True), pause_at=job.pause_at)
         _mark_finished(job, folder)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import log
-from statistics import fmean
+from statistics import fmean, stdev
 from sys import float_info
 from typing import Literal
 
@@ -10,7 +10,6 @@ from genexp.lectures.claim import Claim, Test
 from genexp.lectures.runner import TEST_SCORES, Plan
 from genexp.runs.modes import Mode, cost
 from genexp.runs.record_files import read_record
-from genexp.sweeps.compare import is_within_spread
 
 Verdict = Literal["holds", "does not hold", "unclear"]
 
@@ -44,7 +43,8 @@ class Result:
 
 
 def judged(ours: list[float], theirs: list[float], mode: Mode) -> Verdict:
-    if min(len(ours), len(theirs)) < 2 or is_within_spread(ours, theirs):
+    """Unclear if the means are closer than the sum of their standard deviations."""
+    if min(len(ours), len(theirs)) < 2 or abs(fmean(ours) - fmean(theirs)) <= stdev(ours) + stdev(theirs):
         return "unclear"
     return "holds" if cost(fmean(ours), mode) < cost(fmean(theirs), mode) else "does not hold"
 

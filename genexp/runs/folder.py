@@ -16,7 +16,7 @@ from genexp.runs.trust import trust_flag
 from genexp.shell import quoted
 
 CONFIG_FILE, PROGRESS_FILE, PROVENANCE_FILE = "config.yaml", "metrics.json", "run.json"
-SWEEP_FILE = "sweep.yaml"
+SWEEP_FILE, TIMING_FILE = "sweep.yaml", "timing.json"
 WRITTEN = (
     CONFIG_FILE,
     PROGRESS_FILE,
@@ -96,6 +96,14 @@ class RunFolder:
             else:
                 name = PROGRESS_FILE if isinstance(record, Progress) else PROVENANCE_FILE
                 write_record(self.path / name, record.model_dump())
+
+    def timing(self) -> dict[int, float]:
+        """Seconds of training until each validation, and until the last checkpoint."""
+        path = self.path / TIMING_FILE
+        return {int(step): seconds for step, seconds in read_record(path).items()} if path.exists() else {}
+
+    def write_timing(self, timing: dict[int, float]) -> None:
+        write_record(self.path / TIMING_FILE, {str(step): seconds for step, seconds in timing.items()})
 
     def update_progress(self, **changes: Any) -> None:
         self.write(self.progress().model_copy(update=changes))

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from genexp.runs.migrations import FORMAT_VERSION
 from genexp.runs.modes import Mode, cost
 
-Status = Literal["running", "finished", "interrupted", "diverged", "failed"]
+Status = Literal["running", "finished", "interrupted", "diverged", "failed", "paused", "pruned"]
 
 
 class Change(BaseModel):
@@ -25,6 +25,7 @@ class Provenance(BaseModel):
     command: str | None = None
     choices: dict[str, Any] = {}  # of the config groups
     overridden: list[str] = []  # the keys that were typed
+    varied: list[str] = []  # those that its sweep ranged over
     user_keys: list[str] = []  # those, and the keys of the user's own files
     presets: list[str] = []
     traits: dict[str, Any] = {}  # of the data and the device, by which the presets were picked

@@ -9,7 +9,7 @@ from typing import Any
 from genexp.errors import UserError
 from genexp.runs.config_tree import Config, leaves
 
-OWN_PACKAGES = ("genexp.data", "genexp.losses", "genexp.models", "genexp.networks")
+OWN_PACKAGES = ("genexp.callbacks", "genexp.data", "genexp.losses", "genexp.models", "genexp.networks")
 TORCH_PACKAGES = ("torch.optim", "torch.optim.lr_scheduler")
 # Lightning's classes, with those of their arguments that choose no place to write to or to send to.
 STOCK = {

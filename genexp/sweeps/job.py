@@ -1,10 +1,7 @@
 """One job of a sweep: the task that Hydra's launcher calls, here or in another process."""
 
-import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from pathlib import Path
 
 from hydra.core.hydra_config import HydraConfig
@@ -13,56 +10,38 @@ from omegaconf import DictConfig
 from genexp.config.changes import changed
 from genexp.config.compose import resolved
 from genexp.config.loader import PresetLoader
-from genexp.config.overrides import parsed
 from genexp.console import console, log
 from genexp.runs.config_tree import Config
 from genexp.runs.folder import RunFolder
 from genexp.runs.locks import locked
-from genexp.runs.modes import Mode, cost
 from genexp.runs.records import Provenance
 from genexp.sweeps.pool import claim_gpus
+from genexp.sweeps.pruning import step_at
+from genexp.sweeps.record import SweepRecord
+from genexp.sweeps.space import job_name
 
-LONGEST_NAME = 120  # bytes
 
-
-@dataclass(frozen=True)
+@dataclass
 class SweepJob:
     path: Path  # the sweep's folder
     loader: PresetLoader
-    command: str
+    record: SweepRecord
     varied: list[str]  # the keys that name a job's folder
-    changes: list[str]  # overrides given to `resume`
     trust: bool
-    total: int
-    mode: Mode  # of the score, as a search has been told
+    share: float | None = None  # of their steps, at which the jobs now being launched pause
+    total: int = 0  # how many those are
 
-    def __call__(self, cfg: DictConfig) -> float:
-        """Train, and return what a search optimises: the best score, or its distance from the ideal."""
+    def __call__(self, cfg: DictConfig) -> None:
         config, provenance = resolved(
             cfg, self.loader, complete=False
         )  # a missing value fails this job alone
-        provenance.command, hydra = self.command, HydraConfig.get()
-        folder = self.folder_for(hydra.overrides.task)
-        finish_job(
-            folder,
-            config,
-            provenance,
-            self.changes,
-            self.trust,
-            f" (job {hydra.job.num + 1} of {self.total})",
-        )
-        progress = folder.progress()
-        if progress.status != "finished" or not progress.best:
-            return self.worst
-        score = progress.best.metrics[str(progress.score)]
-        return score if self.mode == "max" else cost(score, self.mode)
+        provenance.command, provenance.varied, hydra = self.record.command, self.varied, HydraConfig.get()
+        folder, place = self.folder_of(hydra.overrides.task), f" (job {hydra.job.num + 1} of {self.total})"
+        finish_job(folder, config, provenance, self.record.changes, self.trust, place, self.share)
 
-    @property
-    def worst(self) -> float:
-        return -math.inf if self.mode == "max" else math.inf
-
-    def folder_for(self, overrides: Sequence[str]) -> RunFolder:
-        return RunFolder(self.path / job_name(list(overrides), self.varied))
+    def folder_of(self, cell: Sequence[str]) -> RunFolder:
+        name = job_name(list(cell), self.varied)
+        return RunFolder(self.path / Path(self.record.folders.get(name, name)).name)
 
 
 def finish_job(
@@ -72,12 +51,13 @@ def finish_job(
     changes: list[str],
     trust: bool,
     place: str = "",
+    share: float | None = None,
 ) -> None:
     """Start, continue or skip a job. A failure is written to its folder, and costs no other job."""
     with locked(folder.path, wait=True):
         if not folder.holds_run():
             folder.create(config | {"out": str(folder.path)}, provenance)
-        if is_over(folder, changes):
+        if is_over(folder, changes, share):
             return
         from genexp.launch.failures import record_failure
         from genexp.launch.reopen import job_in
@@ -88,7 +68,9 @@ def finish_job(
         claim_gpus(config["trainer"]["devices"])
         try:
             with tuned_cpu():
-                launch(job_in(folder, changes, trust), folder)
+                job = job_in(folder, changes, trust)
+                job.pause_at = None if share is None else step_at(job.config, share)
+                launch(job, folder)
         except Exception as error:
             if folder.progress().status != "finished":  # else it was refused, and is as it was
                 record_failure(folder, error)
@@ -97,10 +79,12 @@ def finish_job(
             print(f"{folder.progress().status}: {folder.path.name}{place}", file=console.file, flush=True)
 
 
-def is_over(folder: RunFolder, changes: list[str]) -> bool:
+def is_over(folder: RunFolder, changes: list[str], share: float | None = None) -> bool:
     """A finished job goes on only for more steps or time, and a diverged one only with some change."""
     config, progress = folder.config(), folder.progress()
     wanted = changed(config, changes)
+    if share is not None and progress.step and progress.step >= step_at(wanted, share):
+        return True
     if progress.status != "finished":
         return progress.status == "diverged" and wanted == config
     now, then = wanted["trainer"], config["trainer"]
@@ -109,15 +93,3 @@ def is_over(folder: RunFolder, changes: list[str]) -> bool:
     return not (
         has_more_steps or has_more_epochs or (progress.is_out_of_time and now["max_time"] != then["max_time"])
     )
-
-
-def job_name(overrides: list[str], varied: list[str]) -> str:
-    """Such as `module.lr=0.001,seed=2`."""
-    values = {override.key_or_group: override.value() for override in parsed(list(overrides))}
-    parts = (f"{key}={values[key]}".replace(", ", ",") for key in dict.fromkeys(varied) if key in values)
-    name = ",".join(parts) or "job"
-    safe = re.sub(r"[^\w.,=+\[\]-]", "_", name)
-    if safe == name and len(safe.encode()) <= LONGEST_NAME:
-        return safe
-    tail = safe.encode()[-LONGEST_NAME:].decode(errors="ignore").lstrip(".")
-    return f"{tail}_{blake2b(name.encode(), digest_size=3).hexdigest()}"

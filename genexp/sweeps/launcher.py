@@ -25,9 +25,9 @@ class PoolLauncher(Launcher):
         tasks = [
             Task(
                 partial(execute_job, number, overrides, *self.arguments, state),
-                self.job.folder_for(overrides),
+                self.job.folder_of(overrides),
             )
             for number, overrides in enumerate(job_overrides, initial_job_idx)
         ]
-        killed = JobReturn(status=JobStatus.COMPLETED, _return_value=self.job.worst)
+        killed = JobReturn(status=JobStatus.COMPLETED)
         return [result or killed for result in self.pool.map(tasks)]

@@ -27,6 +27,7 @@ class Job:
     resumed: Checkpoint | None
     modes: dict[str, Mode] = field(default_factory=dict)  # of the scores that a validation gives
     callbacks: dict[str, Any] = field(default_factory=dict)  # the user's, by name
+    pause_at: int | None = None  # a step at which a pruning sweep wants to compare
 
     @property
     def first_step(self) -> int:

@@ -7,6 +7,7 @@ import yaml
 
 import genexp
 from genexp.config.compose import argument_parser, composing
+from genexp.config.overrides import as_arguments
 from genexp.data import DataSpec, Field
 from genexp.runs.build import build_model
 from genexp.runs.catalogue import built_in_configs
@@ -132,6 +133,10 @@ def test_python_takes_a_string_or_a_dict(tmp_path):
     assert record(genexp.train(f"{' '.join(QUICK)} trainer.max_steps=2 'out={tmp_path}/a b'"))["step"] == 2
     settings = dict(each.split("=") for each in QUICK) | {"trainer": {"max_steps": 3}, "out": tmp_path / "c"}
     assert record(genexp.train(settings))["step"] == 3
+
+
+def test_a_string_keeps_its_backslashes():
+    assert as_arguments(r"data.path=C:\new\photos 'out=a #b'") == [r"data.path=C:\new\photos", "out=a #b"]
 
 
 def test_init_from_starts_at_a_runs_weights(train, cli, tmp_path):

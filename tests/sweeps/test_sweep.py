@@ -7,7 +7,7 @@ from statistics import fmean, stdev
 import pytest
 
 import genexp
-from genexp.sweeps.job import job_name
+from genexp.sweeps.space import job_name
 from tests.support import CENTRE, QUICK, ROOT, assert_same_training, checkpoint, launch, record, wait_for
 
 RATES = ["-m", *CENTRE, "trainer.accelerator=cpu", "module.lr=0.001,0.3,0.03", "seed=0,1"]
@@ -49,7 +49,7 @@ def test_the_page_holds_its_own_curves_and_samples(unbroken):
 def test_compare_gives_the_same_ranking_and_weighs_the_lead(rates, cli):
     ranking = json.loads(cli("compare", rates, "--json").out)
     assert [group["mean"] for group in ranking["groups"]] == [float(row["mean"]) for row in table(rates)]
-    assert "module.lr=0.3 wins" in ranking["verdict"]
+    assert "module.lr=0.3 wins over module.lr=0.03" in ranking["verdict"]
     assert "one seed" in cli("compare", *rates.glob("*seed=0")).out
 
 

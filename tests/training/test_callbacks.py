@@ -1,9 +1,12 @@
 """Lightning's callbacks and the Trainer's arguments, stock and the user's own."""
 
 import json
+import math
 
 import pytest
 import torch
+from PIL import Image
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import genexp
 from tests.support import CENTRE, QUICK, assert_same_training, checkpoint, record, scalars
@@ -122,3 +125,22 @@ def test_only_a_hook_inside_the_iteration_turns_the_graph_off(train):
     assert "captured" in (train(*on_gpu, "callbacks=learning_rate_monitor") / "train.log").read_text()
     hooked = train(*on_gpu, "+callbacks.x._target_=toy_models.WatchesGradients")
     assert "on_after_backward runs inside the iteration" in (hooked / "train.log").read_text()
+
+
+def test_the_layers_gradient_norms_add_up_to_the_updates(train):
+    run = train(*QUICK, "callbacks=gradient_norms", "trainer.max_steps=2", "trainer.log_every_n_steps=2")
+    tags = EventAccumulator(str(run)).Reload().Tags()["scalars"]
+    norms = [scalars(run, tag)[0][1] for tag in tags if tag.startswith("gradient_norm_by_layer/generator.")]
+    assert len(norms) > 2
+    assert math.hypot(*norms) == pytest.approx(record(run)["metrics"]["gradient_norm/generator"])
+
+
+@pytest.mark.parametrize("model", ["vae", "cgan"])
+def test_the_projector_gets_codes_labels_and_thumbnails(train, model):
+    job = ["callbacks=projector", "callbacks.projector.items=9", "trainer.limit_val_batches=0"]
+    run = train(f"model={model}", *job, "trainer.max_steps=1")
+    codes, labels = (
+        (run / "00001" / "latent" / name).read_text().splitlines() for name in ("tensors.tsv", "metadata.tsv")
+    )
+    assert (len(codes), len(labels), len(codes[0].split())) == (9, 9, genexp.load(run).code_size)
+    assert Image.open(run / "00001" / "latent" / "sprite.png").size == (96, 96)

@@ -74,5 +74,6 @@ def test_tensorboards_hparams_table_gives_every_model_of_a_sweep_its_score(train
     request = api_pb2.ListSessionGroupsRequest(slice_size=9, allowed_statuses=list(api_pb2.Status.values()))
     groups = list_session_groups.Handler(context.RequestContext(), backend, "", request).run().session_groups
     shown = {group.name: {each.name.tag: each.value for each in group.metric_values} for group in groups}
+    assert {key for group in groups for key in group.hparams} == {"model"}
     for name, score in (("model=vae", "elbo"), ("model=gan", "chamfer")):
         assert shown[name][f"val/{score}"] == pytest.approx(record(sweep / name)["metrics"][score])

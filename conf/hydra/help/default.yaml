@@ -1,5 +1,5 @@
 template: |
-  usage: genexp train [KEY=VALUE ...] [-m] [-j N] [Hydra's flags]
+  usage: genexp train [KEY=VALUE ...] [-m] [-j N] [--prune] [Hydra's flags]
 
   Train a model, or with -m sweep over comma-separated values and rank the runs.
 

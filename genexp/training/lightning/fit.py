@@ -26,7 +26,7 @@ from genexp.training.lightning import loggers
 from genexp.training.lightning.callbacks.checkpoint import AtomicCheckpointIO, SaveRun
 from genexp.training.lightning.callbacks.losses import LogLosses
 from genexp.training.lightning.callbacks.progress import StepProgressBar
-from genexp.training.lightning.callbacks.stop import StopOnSignal
+from genexp.training.lightning.callbacks.stop import Pause, StopOnSignal
 from genexp.training.lightning.callbacks.validation import Validate
 from genexp.training.lightning.datamodule import DataModule
 from genexp.training.lightning.loop import IterationLoop
@@ -98,6 +98,8 @@ def _callbacks(job: Job) -> list[Callback]:
     own: list[Callback] = [StopOnSignal(), LogLosses()]
     if settings.max_time:
         own.insert(0, Timer(settings.max_time, verbose=False))
+    if job.pause_at:
+        own.append(Pause())
     if settings.limit_val_batches != 0:
         own.append(Validate())
     if settings.enable_progress_bar and not any(isinstance(each, ProgressBar) for each in users):

@@ -19,7 +19,7 @@ from genexp.runs.config_tree import Config, leaves
 from genexp.runs.folder import SWEEP_FILE, RunFolder
 from genexp.runs.instantiate import instantiate
 from genexp.training.job import Job
-from genexp.training.lightning.tensorboard import RunTensorBoard, quiet_writer_thread
+from genexp.training.lightning.tensorboard import RunTensorBoard, lay_out, quiet_writer_thread
 from genexp.training.lightning.user_callbacks import named_classes
 
 PACKAGES = {WandbLogger: "wandb", MLFlowLogger: "mlflow"}
@@ -45,7 +45,12 @@ def opened(job: Job, folder: RunFolder) -> Iterator[list[Logger]]:
     }
     with quiet_writer_thread(), ExitStack() as cleanup:
         loggers: list[Logger] = [RunTensorBoard(folder, job.first_step)]
-        loggers[0].log_hyperparams(settings)
+        # Its table opens on the first few columns, so a sweep's jobs give only what tells them apart.
+        every = settings | {group: str(choice) for group, choice in job.provenance.choices.items()}
+        loggers[0].log_hyperparams(
+            {key: every[key] for key in job.provenance.varied if key in every} or settings
+        )
+        lay_out(loggers[0], [update.name for update in job.model.updates()])
         cleanup.callback(loggers[0].finalize, "closed")
         for name, (kind, node) in named_classes(job.config, "logger", Logger).items():
             is_new = name not in job.provenance.logger_ids

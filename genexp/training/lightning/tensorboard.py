@@ -1,5 +1,6 @@
 """The TensorBoard logger that every run has."""
 
+import re
 import threading
 import time
 from collections.abc import Iterator
@@ -32,6 +33,16 @@ class RunTensorBoard(TensorBoardLogger):
 
     def save(self) -> None:
         """No hparams.yaml: the folder has config.yaml."""
+
+
+def lay_out(logger: Any, updates: list[str]) -> None:
+    """For the Custom Scalars tab: what belongs together, on one chart."""
+    losses = {f"{update}: terms": ["Multiline", [rf"loss/{re.escape(update)}/.*"]] for update in updates}
+    together = {
+        "D(real) and D(fake)": ["Multiline", [r"watch/.*D\((real|fake)\)"]],
+        "gradient norms": ["Multiline", ["gradient_norm/.*"]],
+    }
+    logger.experiment.add_custom_scalars({"Losses": losses, "Balance": together})
 
 
 @contextmanager

@@ -15,6 +15,8 @@ from genexp.runs.checkpoint import to_bytes
 from genexp.runs.records import Progress, Status
 from genexp.training.distributed import all_reduce_max
 
+UNKNOWN = "a callback"
+
 
 class AtomicCheckpointIO(TorchCheckpointIO):
     """Lightning's own writes through $TMPDIR, from where a move may not be atomic."""
@@ -29,6 +31,8 @@ class SaveRun(Checkpoint):
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
         self.saved_at, self.saved_step = time.monotonic(), module.step
         if module.folder:
+            self.timing = {step: t for step, t in module.folder.timing().items() if step <= module.step}
+            self.origin = time.monotonic() - max(self.timing.values(), default=0)
             module.losses = {name: v for name, v in module.folder.progress().metrics.items() if "/" in name}
             module.folder.write(progress_of(trainer, module, "running"))
 
@@ -45,7 +49,7 @@ class SaveRun(Checkpoint):
         if self.saved_step != module.step:  # a callback asked to stop at an epoch's end
             self._save(trainer, module)
         if module.folder:
-            module.folder.write(progress_of(trainer, module, _status(module)))
+            module.folder.write(progress_of(trainer, module, _status(trainer, module)))
 
     def on_exception(self, trainer: Trainer, module: Any, exception: BaseException) -> None:
         """A score, a logger or a callback that fails does not cost the training."""
@@ -64,17 +68,24 @@ class SaveRun(Checkpoint):
             write_whole(folder.last, content)
             if best is None or best.step == module.step:
                 write_whole(folder.best, content)
-            folder.write(progress_of(trainer, module, _status(module)))
+            folder.write(progress_of(trainer, module, _status(trainer, module)))
+            self._note_time(module)
             _flush(trainer)
         self.saved_at, self.saved_step, module.wants_checkpoint = time.monotonic(), module.step, False
 
+    def _note_time(self, module: Any) -> None:
+        validated = {each.step for each in module.validations}
+        self.timing = {step: seconds for step, seconds in self.timing.items() if step in validated}
+        self.timing[module.step] = round(time.monotonic() - self.origin, 2)
+        module.folder.write_timing(self.timing)
 
-def progress_of(trainer: Trainer | None, module: Any, status: Status) -> Progress:
+
+def progress_of(trainer: Trainer, module: Any, status: Status) -> Progress:
     job, latest = module.job, module.validations[-1].metrics if module.validations else {}
     is_early = status == "finished" and module.step < job.settings.trainer.max_steps
     return Progress(
         status=status,
-        stopped_by=_stopped_by(trainer) if trainer and is_early else None,
+        stopped_by=_stopped_by(trainer) if is_early else None,
         step=module.step,
         metrics=latest | {name: value for name, value in module.losses.items() if math.isfinite(value)},
         score=job.settings.evaluation.score,
@@ -84,8 +95,11 @@ def progress_of(trainer: Trainer | None, module: Any, status: Status) -> Progres
     )
 
 
-def _status(module: Any) -> Status:
-    return "finished" if module.is_finished else "interrupted" if module.stop.agreed else "running"
+def _status(trainer: Trainer, module: Any) -> Status:
+    if not module.is_finished:
+        return "interrupted" if module.stop.agreed else "running"
+    is_paused = module.step == module.job.pause_at < module.job.settings.trainer.max_steps
+    return "paused" if is_paused and _stopped_by(trainer) == UNKNOWN else "finished"
 
 
 def _stopped_by(trainer: Any) -> str:
@@ -94,7 +108,7 @@ def _stopped_by(trainer: Any) -> str:
             return "max_time"
         if isinstance(callback, EarlyStopping) and callback.stopping_reason_message:
             return type(callback).__name__
-    return "a callback"
+    return UNKNOWN
 
 
 def _flush(trainer: Any) -> None:

@@ -1,0 +1,3 @@
+# Logs the norm of each layer's gradient.
+gradient_norms:
+  _target_: genexp.callbacks.GradientNorms
