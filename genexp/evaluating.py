@@ -57,7 +57,7 @@ def evaluate(
             for key in (key for key in typed if key.startswith("sampler.")):
                 no_effect(key, "no score of this model is of samples, and there is no --out for figures")
     work = str(path.resolve()), stamp_of(path), key_of(checkpoint.config), split, seed
-    output = Output(Path(out).expanduser(), *work) if out else None
+    output = Output(Path(out).expanduser(), *work, config=checkpoint.config) if out else None
     scores = report.scores(context)
     if output:
         figures = report.figures(context)

@@ -9,6 +9,7 @@ import torch
 from genexp.errors import UserError
 from genexp.models.base import Model
 from genexp.runs.checkpoint import Checkpoint, checkpoint_of, read_checkpoint
+from genexp.runs.config_tree import Config
 from genexp.runs.loading import model_of
 from genexp.runs.trust import FOR_SAMPLING
 from genexp.unused import chosen_by_user
@@ -32,8 +33,8 @@ def load(
 
 def configured(
     run: str | Path, device: str | torch.device, trust: bool, overrides: "Overrides", sampler: dict[str, Any]
-) -> tuple[Model, list[str]]:
-    """Also gives the keys that were set. `sampler` holds those that came as flags."""
+) -> tuple[Model, Config]:
+    """Also gives its config. `sampler` holds the keys that came as flags."""
     checkpoint = read_checkpoint(checkpoint_of(run), trust, FOR_SAMPLING)
     typed = override(checkpoint, overrides, FOR_SAMPLING)
     for name, value in sampler.items():
@@ -42,7 +43,7 @@ def configured(
         checkpoint.config.setdefault("sampler", {})[name] = value
         typed.append(f"sampler.{name}")
     with chosen_by_user(typed):
-        return model_of(checkpoint, device), typed
+        return model_of(checkpoint, device), checkpoint.config
 
 
 def override(checkpoint: Checkpoint, overrides: "Overrides", sections: tuple[str, ...]) -> list[str]:

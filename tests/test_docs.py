@@ -11,7 +11,7 @@ from PIL import Image
 
 import genexp
 from genexp.config.compose import argument_parser, composing
-from tests.support import ROOT
+from tests.support import QUICK, ROOT, scalars
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -71,3 +71,13 @@ def test_the_extending_pages_data_set_trains_a_conditional_gan(train, tmp_path):
     (tmp_path / "data" / "bars.yaml").write_text("_target_: my_bars.bars")
     run = train(f"--config-dir={tmp_path}", "model=cgan", "data=bars", "trainer.max_steps=1")
     assert genexp.load(run, trust=True).sample(2, condition="down").shape == (2, 1, 16, 16)
+
+
+def test_the_lightning_pages_callback_runs(train, tmp_path):
+    (tmp_path / "my_callbacks.py").write_text("".join(blocks(ROOT / "docs" / "lightning.md", "python")))
+    callback = ["+callbacks.norms._target_=my_callbacks.WeightNorm", "+callbacks.norms.every=2"]
+    run = train(f"--config-dir={tmp_path}", *QUICK, *callback, "trainer.max_steps=4")
+    assert ([step for step, _ in scalars(run, "weight_norm")], len(scalars(run, "val/brightness"))) == (
+        [2, 4],
+        1,
+    )

@@ -41,7 +41,9 @@ def run(args: Namespace) -> None:
     files = inputs_in(args.input, model.spec["x"].kind, args.out)
     count = len(files) * args.n
     require_disk(count * SMALLEST_FILE, args.out, f"{count:,} endings", "Lower -n.")
-    with Output(args.out, *work_of(model, args, "seed", "condition"), keep, options) as output:
+    with Output(
+        args.out, *work_of(model, args, "seed", "condition"), keep, options, config=args.config
+    ) as output:
 
         def is_done(file: Any, number: int) -> bool:
             return output.has((identity(file), number))

@@ -32,6 +32,6 @@ def run(args: Namespace) -> None:
         refuse_flags(args, "this model has an encoder, and needs no search", "steps", "seed")
     items = read_items(args.input, model.spec["x"], args.out)
     encoder = Encoder(model, args.condition, args.seed or 0, args.steps or STEPS)
-    with Output(args.out, *work_of(model, args, "condition", "steps", "seed")) as output:
+    with Output(args.out, *work_of(model, args, "condition", "steps", "seed"), config=args.config) as output:
         count, error = encode_all(encoder, track(items, "Encoding", console=console, transient=True), output)
     log.info(f"Encoded {count:,} items into {args.out}, with a mean squared error of {error:.3g}")

@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
             _, condition = Encoder(model, condition, args.seed, steps=1)(pictures[:1])
         ends, _ = Encoder(model, condition, args.seed)(pictures)
     work = work_of(model, args, "steps", "seed", "dims", "condition")
-    with Output(args.out, *work, None if ends is None else ends.cpu().numpy()) as output:
+    with Output(args.out, *work, None if ends is None else ends.cpu().numpy(), config=args.config) as output:
         for name, (first, *rest) in explore(model, args.steps, args.seed, args.dims, condition, ends):
             film = partial(first.save, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, loop=0)
             save = partial(film, format="GIF") if rest else partial(first.save, format="PNG")

@@ -43,9 +43,10 @@ def sampler_flags(args: Namespace) -> dict[str, Any]:
 
 
 def load_model(args: Namespace, command: str | None) -> Any:
+    """Leaves the run's config in `args.config`."""
     from genexp.loading import configured
 
-    model, _ = configured(
+    model, args.config = configured(
         args.run, args.device, args.trust, getattr(args, "overrides", ()), sampler_flags(args)
     )
     return require(model, command) if command else model

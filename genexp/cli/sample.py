@@ -62,7 +62,7 @@ def run(args: Namespace) -> None:
     if field.own_type and not (args.format or args.grid):
         suffix = suffixes_for(field.own_type, field.shape[0])[0][1:]
     work = (*work_of(model, args, "grid"), suffix, condition, None if codes is None else codes.numpy())
-    with Output(args.out, *work) as output:
+    with Output(args.out, *work, config=args.config) as output:
         seed = args.seed if args.seed is not None else next_seed(output) if codes is None else 0
 
         def draw(first: int) -> Any:

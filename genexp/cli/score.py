@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
     if not isinstance(model, HasLikelihood):
         refuse_flags(args, "this model's score draws nothing", "seed")
     labels, ranking, finite = whole_label(model, args.condition), Ranking(), {}
-    output = Output(args.out) if args.out else None
+    output = Output(args.out, config=args.config) if args.out else None
     for row, (name, item) in enumerate(read_items(args.input, model.spec["x"], args.out)):
         scores = score_item(model, item, labels, args.seed or 0)
         if output:

@@ -29,7 +29,7 @@ def run(args: Namespace) -> None:
     if args.to not in model.targets:
         raise UserError(f"This model did not learn to translate to {args.to}. Use --to {model.targets[0]}.")
     files = inputs_in(args.input, "picture", args.out)
-    with Output(args.out, *work_of(model, args, "to")) as output:
+    with Output(args.out, *work_of(model, args, "to"), config=args.config) as output:
         missing = [file for file in files if not output.has(identity(file))]
         results = translated(model, missing, args.to, may_be_empty=output.found > 0)
         for file, picture in track(results, "Translating", len(missing), console=console, transient=True):

@@ -11,10 +11,9 @@ from filelock import FileLock, Timeout
 
 from genexp.console import log
 from genexp.data.cache import key_of
-from genexp.data.io.outputs import mark_as_output
+from genexp.data.io.outputs import mark_as_output, record_of
 from genexp.errors import UserError
-
-JOURNAL = ".genexp-journal"
+from genexp.runs.config_tree import Config
 
 
 class Piece(NamedTuple):
@@ -26,14 +25,18 @@ class Piece(NamedTuple):
 class Output(ExitStack):
     """`work` is all that the command's results depend on. The folder is made at the first write.
 
-    A hidden journal holds a line for each file, which is written before the file is.
+    A journal in the cache holds a line for each file, which is written before the file is. `config` is that
+    of the run.
     """
 
-    def __init__(self, folder: Path, *work: object) -> None:
+    def __init__(self, folder: Path, *work: object, config: Config | None = None) -> None:
         super().__init__()
         if folder.is_file():
             raise UserError(f"{folder} is a file. Name a folder with --out.")
         self.folder, self.work = folder, key_of(*work)
+        self.data = [
+            Path(str(path)) for path in map((config or {}).get("data", {}).get, ("path", "a", "b")) if path
+        ]
         self.written = self.found = 0  # files of this run, and of an earlier one
         self.notes: dict[str, Any] = {}
         self._name_of: dict[str, str] = {}
@@ -41,7 +44,7 @@ class Output(ExitStack):
         self._journal: BinaryIO | None = None
 
     def __enter__(self) -> "Output":
-        if (self.folder / JOURNAL).exists():
+        if self.folder.is_dir() and record_of(self.folder, ".journal").exists():
             self._open()
         return self
 
@@ -101,16 +104,17 @@ class Output(ExitStack):
         if self._journal:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / f"{JOURNAL}.lock")
+        journal = record_of(self.folder, ".journal")
+        journal.parent.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(journal.with_suffix(".lock"))
         try:
             self.enter_context(lock.acquire(timeout=1))
         except Timeout:
             log.info(f"Waiting for another command that is writing into {self.folder}.")
             self.enter_context(lock.acquire())
-        with suppress(OSError):  # Windows lets nothing write to it
-            Path(lock.lock_file).write_text("Keeps two commands from writing here at once.\n")
-        self.enter_context(mark_as_output(self.folder))
-        self._journal = self.enter_context((self.folder / JOURNAL).open("a+b"))
+        self.enter_context(mark_as_output(self.folder, self.data))
+        is_empty = not any(self.folder.glob("[!.]*"))  # then what an earlier folder held does not count
+        self._journal = self.enter_context(journal.open("w+b" if is_empty else "a+b"))
         self._journal.seek(0)
         for line in self._journal:
             with suppress(ValueError):  # a line that a kill cut short

@@ -40,3 +40,11 @@ def test_a_folder_of_output_is_read_if_it_is_named(draw, tmp_path):
     with mark_as_output(root / "translated"):
         draw("translated/a.png")
     assert listed(root) == ["a.png"]
+
+
+def test_only_a_folder_inside_the_runs_data_holds_its_list_which_then_moves_with_it(draw, tmp_path):
+    root = draw("1.png")
+    with mark_as_output(root / "inside", [root]), mark_as_output(tmp_path / "outside", [root]):
+        draw("inside/a.png")
+    assert list((tmp_path / "outside").iterdir()) == []
+    assert listed(root.rename(tmp_path / "moved")) == ["1.png"]

@@ -12,7 +12,7 @@ from genexp.data.cache import stamp_of
 from genexp.data.io.archives import TARS, is_archive, members, shard_folder
 from genexp.data.io.audio import SOUND_SUFFIXES
 from genexp.data.io.files import File, suffix_of
-from genexp.data.io.outputs import MARKER, output_test
+from genexp.data.io.outputs import is_marked, output_test
 from genexp.data.io.tables import TABLE_SUFFIXES
 from genexp.data.pictures import HEIC_SUFFIXES, picture_suffixes
 from genexp.data.released import as_format_1
@@ -166,7 +166,7 @@ def _walk(folder: str, prefix: str, above: tuple[str, ...], listing: Listing) ->
     if above and any(marks <= names for marks in OWN_OUTPUT):
         listing.notes.append(f"Ignored {folder}, which genexp wrote.")
         return
-    if MARKER in names:
+    if is_marked(real, names):
         listing.marked.append(prefix)
     for entry in (entry for entry in entries if not _is_junk(entry.name)):
         try:
