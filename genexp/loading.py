@@ -33,8 +33,8 @@ def load(
 
 def configured(
     run: str | Path, device: str | torch.device, trust: bool, overrides: "Overrides", sampler: dict[str, Any]
-) -> tuple[Model, Config]:
-    """Also gives its config. `sampler` holds the keys that came as flags."""
+) -> tuple[Model, Config, list[str]]:
+    """Also gives its config, and the keys that were set. `sampler` holds the keys that came as flags."""
     checkpoint = read_checkpoint(checkpoint_of(run), trust, FOR_SAMPLING)
     typed = override(checkpoint, overrides, FOR_SAMPLING)
     for name, value in sampler.items():
@@ -43,7 +43,7 @@ def configured(
         checkpoint.config.setdefault("sampler", {})[name] = value
         typed.append(f"sampler.{name}")
     with chosen_by_user(typed):
-        return model_of(checkpoint, device), checkpoint.config
+        return model_of(checkpoint, device), checkpoint.config, typed
 
 
 def override(checkpoint: Checkpoint, overrides: "Overrides", sections: tuple[str, ...]) -> list[str]:

@@ -4,10 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import PurePosixPath
 from typing import Any
 
-from genexp.cli.options import add_out, add_overrides, add_run, positive, sampler_flags, user_path, work_of
+from genexp.cli.options import add_out, add_overrides, add_run, load_model, positive, user_path, work_of
 from genexp.console import console, log
 from genexp.errors import UserError
-from genexp.inference.commands import require
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -60,13 +59,11 @@ def run(args: Namespace) -> None:
 
 
 def _model_and_options(args: Namespace) -> tuple[Any, dict[str, Any]]:
-    from genexp.loading import configured
     from genexp.models.protocols import accepts, completion_options
 
-    loaded, typed = configured(args.run, args.device, args.trust, args.overrides, sampler_flags(args))
-    model = require(loaded, "complete")
+    model = load_model(args, "complete")
     options = completion_options(model)
-    for section, _, name in (key.partition(".") for key in typed):
+    for section, _, name in (key.partition(".") for key in args.typed):
         if section == "sampler" and not accepts(model.complete, name):
             raise UserError(f"sampler.{name} has no effect on endings. Leave it out.")
         if section == "sampler" and name in model.sampler:

@@ -43,10 +43,10 @@ def sampler_flags(args: Namespace) -> dict[str, Any]:
 
 
 def load_model(args: Namespace, command: str | None) -> Any:
-    """Leaves the run's config in `args.config`."""
+    """Leaves the run's config in `args.config`, and the keys that the user set in `args.typed`."""
     from genexp.loading import configured
 
-    model, args.config = configured(
+    model, args.config, args.typed = configured(
         args.run, args.device, args.trust, getattr(args, "overrides", ()), sampler_flags(args)
     )
     return require(model, command) if command else model

@@ -97,9 +97,8 @@ def _score_columns(ranking: Ranking, group: Any, skipped: tuple[str, ...] = ()) 
 
 def _write_csv(path: Path, rows: list[dict[str, Any]]) -> None:
     text, names = io.StringIO(), list(dict.fromkeys(name for row in rows for name in row))
-    csv.writer(text).writerows(
-        map(as_text, line) for line in [names, *([row.get(n) for n in names] for row in rows)]
-    )
+    lines: list[list[Any]] = [names, *([row.get(name) for name in names] for row in rows)]
+    csv.writer(text).writerows(map(as_text, line) for line in lines)
     write_whole(path, text.getvalue().encode("utf-8-sig"))  # without the mark, Excel garbles other alphabets
 
 

@@ -41,7 +41,9 @@ def fit(job: Job, folder: RunFolder | None, stop: StopRequest) -> None:
         # Lightning takes a Slurm task's number for a rank.
         rank_zero_only.rank = 0  # type: ignore[attr-defined]
     with _own_process_settings(), ExitStack() as cleanup:
-        opened = cleanup.enter_context(loggers.opened(job, folder)) if folder else [DummyLogger()]
+        opened: list[Logger] = [DummyLogger()]
+        if folder:
+            opened = cleanup.enter_context(loggers.opened(job, folder))
         try:
             _trainer(module, opened).fit(module, DataModule())
         except SystemExit:  # how Lightning ends on a second Ctrl-C
