@@ -49,17 +49,18 @@ def lecture(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("ours", "theirs", "sign", "verdict"),
+    ("ours", "theirs", "mode", "verdict"),
     [
-        ([1, 2, 3], [5, 6, 7], 1, "holds"),
-        ([1, 2, 3], [5, 6, 7], -1, "does not hold"),
-        ([1, 2, 3], [2.5, 3.5, 4.5], 1, "unclear"),
-        ([1], [9], 1, "unclear"),
-        ([1, 1], [1, 1], 1, "unclear"),
+        ([1, 2, 3], [5, 6, 7], "min", "holds"),
+        ([1, 2, 3], [5, 6, 7], "max", "does not hold"),
+        ([1, 2, 3], [2.5, 3.5, 4.5], "min", "unclear"),
+        ([-3, -2, -1], [1, 1.5, 2], 1.0, "does not hold"),
+        ([1], [9], "min", "unclear"),
+        ([1, 1], [1, 1], "min", "unclear"),
     ],
 )
-def test_a_verdict_needs_a_lead_beyond_the_spread(ours, theirs, sign, verdict):
-    assert judged(ours, theirs, sign) == verdict
+def test_a_verdict_needs_a_lead_beyond_the_spread(ours, theirs, mode, verdict):
+    assert judged(ours, theirs, mode) == verdict
 
 
 @pytest.mark.parametrize(("logarithmic", "verdict"), [(False, "unclear"), (True, "holds")])

@@ -121,7 +121,7 @@ def test_it_learns_a_tone_for_each_label_and_recognises_them():
     [
         (lambda: build(layers=30), "data.window"),
         (lambda: build().sample(1, seconds=0), "above 0"),
-        (lambda: build().sample(1, seconds=math.inf), "above 0"),
+        (lambda: build().sample(1, seconds=math.inf), "shorter"),
     ],
 )
 def test_mistakes_are_explained(mistake, cure):
