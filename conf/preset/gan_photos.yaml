@@ -16,9 +16,7 @@ module:
   optimizer: adamw
   lr: 4e-3
   weight_decay: 0.1
-  schedule: linear
-  decay_from: 0.7
-  ema_decay: 0.998
+  ema_decay: 0.999
   updates:
     generator:
       optimizer: muon
@@ -26,4 +24,4 @@ module:
     discriminator:
       weight_decay: 0.2
 trainer:
-  max_steps: 10500
+  max_steps: 11500

@@ -10,6 +10,5 @@ model:
     width: 64
 module:
   lr: 3e-3
-  ema_decay: 0.999
 trainer:
   max_steps: 30000

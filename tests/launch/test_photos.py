@@ -29,7 +29,7 @@ def test_a_projected_run_resumes_exactly_can_be_captured_and_samples_without_its
     photos, train, cli, random_timm, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(weights, "weights_at_hand", lambda name: name.startswith("resnet"))
-    photos += ["module.schedule=constant", "model.projected.network=test_resnet"]
+    photos += ["model.projected.network=test_resnet"]
     run = genexp.resume(train(*photos, "trainer.max_steps=1"), ["trainer.max_steps=3"])
     traces, advance = [Trace() for _ in range(3)], Engine.advance
     monkeypatch.setattr(Engine, "advance", lambda engine: advance(engine, traces[engine.step]))
