@@ -8,7 +8,7 @@ formula: |-
   With D = sigmoid(s), the slope of the minimax loss log(1 − D) is −D, which vanishes as D → 0.
   The slope of the non-saturating loss −log D is −(1 − D), which does not.
 common: >-
-  model=gan data=digits network=mlp regulariser=none module.lr=3e-4 module.ema_decay=0.99
+  model=gan preset=none data=digits network=mlp regulariser=none module.lr=3e-4 module.ema_decay=0.99
   module.updates.generator.optimizer=sgd trainer.val_check_interval=1000
 arms:
   head_start:

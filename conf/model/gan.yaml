@@ -37,6 +37,7 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   gan_points: {kind: points}
+  gan_digits: {data: digits, device: cpu}
   gan_folder: {data: folder, kind: pictures}
   gan_photos: {kind: photos}
   gan_large_photos: {kind: photos, min_side: 96, device: cpu}

@@ -1,0 +1,11 @@
+# @package _global_
+# The bare `genexp train`: clean digits in about two minutes on two cores.
+model:
+  code_size: 8
+module:
+  optimizer: muon
+  lr: 3e-3
+  weight_decay: 0.05
+  ema_decay: 0.999
+trainer:
+  max_steps: 9500
