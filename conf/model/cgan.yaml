@@ -41,10 +41,10 @@ presets:  # files of conf/preset, each laid over this one where all of its condi
   cgan_points: {kind: points}
   gan_folder: {data: folder, kind: pictures}
   gan_photos: {kind: photos}
+  gan_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
   cgan_photos: {kind: photos}
   gan_large_photos: {kind: photos, min_side: 96, device: cpu}
   gan_photos_gpu: {kind: photos, device: cuda}
   gan_many_photos: {kind: photos, device: cuda, min_count: 20000}
   gan_few_photos: {kind: photos, max_count: 300}
-  gan_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
   photo_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}

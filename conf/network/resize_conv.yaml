@@ -1,5 +1,5 @@
 # @package model.network
-# For photos: dcgan with a decoder that ends by enlarging and convolving, and a D that scores patches.
+# For photos: dcgan with a decoder that ends by enlarging and convolving, which avoids checkerboards.
 defaults:
   - dcgan@_here_
   - _self_

@@ -5,7 +5,7 @@ defaults:
   - override /objective: hinge
 
 data:
-  batch_size: 8
+  batch_size: 16
 model:
   code_size: 24
   augment: [shift]
@@ -22,6 +22,7 @@ module:
       optimizer: muon
       optimizer_args: {ns_steps: 3}
     discriminator:
+      lr_factor: 0.5
       weight_decay: 0.2
 trainer:
-  max_steps: 11500
+  max_steps: 9000

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
-import torch
 from torch import Tensor, nn
 
 from genexp.errors import UserError
@@ -39,11 +38,6 @@ def halvings(shape: Shape, family: str, last_side: int = 7) -> list[tuple[int, i
     while len(sizes) == 1 or max(sizes[-1]) > last_side:
         sizes.append(((sizes[-1][0] + 1) // 2, (sizes[-1][1] + 1) // 2))
     return sizes
-
-
-def on_one_grid(scores: list[Tensor]) -> Tensor:
-    """Maps of patches' scores, (N, 1, h, w) each, stacked at the first's size: a mean weighs them alike."""
-    return torch.cat([nn.functional.interpolate(each.float(), scores[0].shape[2:]) for each in scores], 1)
 
 
 class ToMaps(nn.Module):

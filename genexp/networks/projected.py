@@ -14,7 +14,7 @@ from genexp.errors import UserError
 from genexp.networks.backbones.base import Shape
 from genexp.networks.embedding import LabelEmbedding
 from genexp.networks.frozen import LAST_STAGE, FrozenNetwork
-from genexp.networks.layers import Norm, nonlinearity, on_one_grid
+from genexp.networks.layers import Norm, nonlinearity
 
 # By stage. Fixed, so that the heads can be built, and a checkpoint opened, without the frozen network.
 CHANNELS = (64, 64, 128, 256, 512)
@@ -77,7 +77,8 @@ class Projected(nn.Module):
 
     def score(self, maps: Sequence[Tensor], *condition: Tensor) -> Tensor:
         scores = [head(features, *condition) for head, features in zip(self.heads, maps, strict=True)]
-        return on_one_grid(scores)
+        # On one grid, so that a mean weighs the heads alike.
+        return torch.cat([F.interpolate(each.float(), scores[0].shape[2:]) for each in scores], 1)
 
     def _enlarged(self, x: Tensor) -> Tensor:
         return x if list(x.shape[2:]) == self.size else F.interpolate(x, self.size, mode="bilinear")

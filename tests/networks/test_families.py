@@ -80,13 +80,3 @@ def test_the_fast_layers_equal_enlarging_and_then_convolving():
         hidden(x), conv2d(large, hidden.weight.flip(2, 3), hidden.bias, padding=1)[:, :, :9]
     )
     torch.testing.assert_close(last(x), conv2d(large, last.weight / 4, last.bias, padding=2)[:, :, :9])
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_the_patch_critic_scores_each_picture_alone_with_all_of_its_weights(shape):
-    torch.manual_seed(0)
-    critic, x = ResizeConv(4, encoder_norm="none").critic(shape), torch.randn(3, *shape)
-    scores = critic(x)
-    scores.sum().backward()
-    torch.testing.assert_close(scores[:1], critic(x[:1]))
-    assert all(weight.grad.any() for weight in critic.parameters())

@@ -67,7 +67,7 @@ class Gan(Decodes):
             critic: nn.Module = self.projected_critic(projected)
             self.prefers_bf16 = True
         else:
-            critic = self.conditioned(discriminator or network).critic(spec["x"].shape)
+            critic = self.conditioned(discriminator or network).encoder(spec["x"].shape, 1)
         self.discriminator = Adversary(critic, objective, regulariser, augment, augment_probability)
         self.anchor = None
         if anchor and anchor.size:

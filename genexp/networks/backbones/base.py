@@ -10,7 +10,7 @@ Shape = tuple[int, ...]
 class Network(ABC):
     """Builds the two halves that most models need, for items of any shape. Neither ends in an activation.
 
-    A generator is a decoder. A discriminator is by default an encoder with one output.
+    A generator is a decoder. A discriminator is an encoder with one output.
     """
 
     @property
@@ -25,7 +25,3 @@ class Network(ABC):
     @abstractmethod
     def encoder(self, shape: Shape, outputs: int) -> nn.Module:
         """(N, *shape) -> (N, outputs)."""
-
-    def critic(self, shape: Shape) -> nn.Module:
-        """(N, *shape) -> (N, ...): a discriminator, with one score or one for each patch."""
-        return self.encoder(shape, 1)

@@ -1,23 +1,20 @@
 """A generator without checkerboards: its last layers enlarge, then convolve (Odena et al., 2016)."""
 
 import math
-from itertools import pairwise
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from genexp.networks.backbones.base import Shape
 from genexp.networks.backbones.dcgan import Dcgan, halving_kernel
-from genexp.networks.layers import Norm, ToMaps, halvings, nonlinearity, on_one_grid
+from genexp.networks.layers import ToMaps, halvings, nonlinearity
 
 WIDTH_FACTORS = (6, 4, 2, 1, 0.75, 0.5)  # from the smallest maps up; the last serves all larger ones
-DETAIL_GAIN = 6
 FIRST_RESIZED = 3  # the smaller maps come from transposed convolutions, whose patterns later layers can undo
 
 
 class ResizeConv(Dcgan):
-    """DCGAN with another decoder and critic. No hidden layer works at the full size, which is costly."""
+    """DCGAN with another decoder. No hidden layer works at the full size, which is costly."""
 
     def decoder(self, code_size: int, shape: Shape) -> nn.Module:
         *sizes, full_size = reversed(halvings(shape, "resize_conv", self.last_side))
@@ -32,32 +29,6 @@ class ResizeConv(Dcgan):
                 layers.append(nn.ConvTranspose2d(widths[level - 1], width, kernel, 2, 1, bias=bias))
             layers += nonlinearity(self.decoder_activation, self.decoder_norm, width, maps=True)
         return self._initialised([*layers, ToPicture(widths[-1], shape[0], full_size)])
-
-    def critic(self, shape: Shape) -> nn.Module:
-        """Scores the patches of every level after the first, so that fine detail is judged on its own."""
-        sizes, norm = halvings(shape, "resize_conv", self.last_side), self.encoder_norm
-        widths = [2 * shape[0], *(self.width * min(2**level, 4) for level in range(len(sizes) - 1))]
-        levels = []
-        for level, (inputs, outputs) in enumerate(pairwise(widths)):
-            own: Norm = norm if level else "none"
-            conv = nn.Conv2d(inputs, outputs, halving_kernel(sizes[level]), 2, 1, bias=own != "batch")
-            levels.append(
-                self._initialised([conv, *nonlinearity(self.encoder_activation, own, outputs, maps=True)])
-            )
-        return _PatchScores(levels, widths[2:] or widths[1:])
-
-
-class _PatchScores(nn.Module):
-    def __init__(self, levels: list[nn.Module], scored_widths: list[int]) -> None:
-        super().__init__()
-        self.levels = nn.ModuleList(levels)
-        self.heads = nn.ModuleList(nn.Conv2d(width, 1, 3, padding=1) for width in scored_widths)
-
-    def forward(self, x: Tensor) -> Tensor:
-        # Fine detail has little of a photo's variance, so it is also given on its own, louder.
-        x = torch.cat([x, DETAIL_GAIN * (x - F.avg_pool2d(x, 3, 1, 1, count_include_pad=False))], 1)
-        maps = [x := level(x) for level in self.levels]
-        return on_one_grid([head(h) for head, h in zip(self.heads, maps[-len(self.heads) :], strict=True)])
 
 
 class UpsampleConv(nn.Conv2d):
