@@ -7,4 +7,3 @@ defaults:
 _target_: genexp.networks.ResizeConv
 width: 32  # the decoder's maps have 6, 4, 2, 1, 3/4 and then 1/2 times this, from the smallest up
 decoder_activation: leaky_relu
-encoder_norm: batch

@@ -4,11 +4,7 @@ data:
   batch_size: 32
 model:
   code_size: 48
-  anchor:
-    size: 48
   network:
     width: 64
-module:
-  lr: 3e-3
 trainer:
   max_steps: 30000
