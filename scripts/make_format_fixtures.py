@@ -20,12 +20,15 @@ BRIEF = "trainer.max_steps=2 trainer.limit_val_batches=0 trainer.accelerator=cpu
 CONVOLUTIONAL = "data.size=8 network=dcgan model.network.width=2"
 TRANSLATOR = "data.size=8 model.generator.width=2 model.discriminator.width=2"
 PIXELS = "data.size=4 model.output=binary model.head_width=4"
+POINTS = "data=ring data.count=200 model.network.decoder_widths=[4] model.network.encoder_widths=[4]"
 SIZES = {
     "autoencoder": CONVOLUTIONAL,
     "cgan": f"{CONVOLUTIONAL} model.label_size=2",
     "cyclegan": f"{TRANSLATOR} model.generator.blocks=1 model.pool_size=2",
     "energy": f"{CONVOLUTIONAL} model.buffer_size=4",
     "gan": CONVOLUTIONAL,
+    "gan_points": f"{POINTS} model.components=2",
+    "gan_resize_conv": "data.size=16 network=resize_conv model.network.width=2",
     "gmm": "data.size=8 model.components=2 model.observation=bernoulli",
     "pix2pix": TRANSLATOR,
     "pixel_cnn": f"{PIXELS} model.network.layers=2 model.network.width=4",
@@ -33,6 +36,7 @@ SIZES = {
     "shared_latent": f"{TRANSLATOR} model.generator.blocks=1",
     "supervised": f"{CONVOLUTIONAL} model.label_size=2",
     "vae": CONVOLUTIONAL,
+    "vae_points": POINTS,
     "wavenet": "data.window=32 model.layers=2 model.stacks=1 model.width=2 model.skip_width=2",
 }
 
@@ -44,9 +48,11 @@ def main():
         if (path := folder / f"{name}.ckpt").exists():
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            run = genexp.train(f"model={name} {sizes} {BRIEF} out={scratch}")
+            model = name.removesuffix("_points").removesuffix("_resize_conv")
+            run = genexp.train(f"model={model} {sizes} {BRIEF} out={scratch}")
             content = torch.load(run / "checkpoints" / "last.ckpt")
         content["config"]["out"] = name
+        content["origin"]["command"] = content["origin"]["command"].replace(scratch, name)
         torch.save(content, path)
         torch.save(output_of(genexp.load(path)), path.with_suffix(".pt"))
 
