@@ -1,5 +1,5 @@
 # @package _global_
-# The bare `genexp train`: clean digits in about two minutes on two cores.
+# The bare `genexp train`: clean digits in under a minute.
 model:
   code_size: 8
 module:
@@ -8,4 +8,4 @@ module:
   weight_decay: 0.05
   ema_decay: 0.999
 trainer:
-  max_steps: 9500
+  max_steps: 2000  # later, digits get cleaner, but some of the ten grow rare
