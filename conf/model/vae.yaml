@@ -34,3 +34,4 @@ presets:  # files of conf/preset, each laid over this one where all of its condi
   latent_photos_gpu: {kind: photos, device: cuda}
   latent_few_photos: {kind: photos, max_count: 500}
   vae_perceptual: {kind: photos, pretrained: resnet18.a1_in1k}
+  photo_score: {kind: photos, pretrained: vit_small_patch14_dinov2.lvd142m}

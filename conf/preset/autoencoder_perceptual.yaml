@@ -5,3 +5,4 @@ model:
   perceptual_network: resnet18.a1_in1k
 evaluation:
   score: perceptual_error
+  samples: 256  # as in photo_score, so that it ranks beside a VAE

@@ -145,7 +145,10 @@ def _shared_scores(runs: list[Run], asked: Sequence[str]) -> tuple[list[str], st
     if len({run.provenance.fingerprint for run in runs}) > 1:
         return [], "the runs were scored on different data."
     if len({run.yardstick for run in runs}) > 1:
-        return [], f"the runs differ in {' or '.join(YARDSTICK)}, so their scores do not compare."
+        return [], (
+            f"the runs differ in {' or '.join(YARDSTICK)}, so their scores do not compare. "
+            "Set those and evaluation.score alike for all."
+        )
     shared = [name for name in runs[0].metrics if all(name in run.metrics for run in runs)]
     for name in (name for name in asked if name not in shared):
         raise UserError(f"Not every run has the score '{name}'. {suggest(name, shared)}")

@@ -53,3 +53,10 @@ def test_plain_asks_for_no_weights_and_may_be_of_another_family(photos, train, m
     other = ["+network@model.discriminator=mlp", "model.discriminator.encoder_widths=[7]"]
     model = genexp.load(train(*photos, "discriminator=plain", *other, "trainer.max_steps=1"))
     assert next(model.discriminator.parameters()).shape == torch.Size([7, 3 * 34 * 40])
+
+
+def test_a_gan_and_a_vae_are_scored_alike_so_that_a_sweep_ranks_them(photos, train, random_timm, monkeypatch):
+    monkeypatch.setattr(weights, "weights_at_hand", lambda name: name.startswith("vit"))
+    runs = [train(*photos, f"model={name}", "trainer.max_steps=1") for name in ("gan", "vae")]
+    gan, vae = (checkpoint(run)["config"]["evaluation"] for run in runs)
+    assert gan == vae and gan["score"] == "dino_distance"
