@@ -6,7 +6,7 @@ import signal
 import sys
 from importlib import import_module
 
-from genexp.allocator import keep_freed_memory
+from genexp.allocator import collect_rarely, keep_freed_memory
 from genexp.errors import UserError, suggest
 from genexp.stopping import handled, raise_stopped
 
@@ -29,6 +29,7 @@ COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> None:
+    collect_rarely()
     keep_freed_memory()
     try:
         with handled(raise_stopped):

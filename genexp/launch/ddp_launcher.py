@@ -5,6 +5,7 @@ Lightning would start them by running the command line again, which replays a sw
 
 import os
 import pickle
+import socket
 import subprocess
 import sys
 import time
@@ -12,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
-from lightning_fabric.plugins.environments.lightning import find_free_network_port
 
 from genexp.errors import UserError
 from genexp.runs.folder import RunFolder
@@ -23,7 +23,7 @@ def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: 
     """Return when the ranks have finished or stopped. Raise the error of the first that failed."""
     shared = os.environ | {
         "MASTER_ADDR": "127.0.0.1",
-        "MASTER_PORT": str(find_free_network_port()),
+        "MASTER_PORT": str(free_port()),
         "WORLD_SIZE": str(count),
         "LOCAL_WORLD_SIZE": str(count),
         "GROUP_RANK": "0",
@@ -62,6 +62,11 @@ def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: 
             raise pickle.loads(failure.read_bytes())
     if any(codes) and not stop.signum:
         raise UserError(f"A training process ended with no word of why (exit codes {codes}).")
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest) -> list[int | None]:

@@ -7,12 +7,14 @@ import traceback
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from genexp.allocator import collect_rarely
 from genexp.errors import UserError
 from genexp.runs.folder import RunFolder
 from genexp.stopping import deferred, die_with
 
 
 def main(folder: RunFolder, failure: Path, parent: int, pause_at: int) -> None:
+    collect_rarely()
     die_with(parent)
     from genexp.launch.failures import explained_failures, logged_to
     from genexp.launch.reopen import job_in

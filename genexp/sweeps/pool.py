@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from genexp.allocator import collect_rarely
 from genexp.console import console, log
 from genexp.errors import UserError
 from genexp.limits import BYTES_PER_PROCESS, require_memory
@@ -125,6 +126,7 @@ _unclaimed_slot: list[int] = []
 
 
 def _become_worker(parent: int, slot: int) -> None:
+    collect_rarely()
     die_with(parent)
     console.quiet = True  # several jobs' bars would garble each other; each has its log
     _unclaimed_slot.append(slot)

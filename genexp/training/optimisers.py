@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from copy import deepcopy
+from importlib import import_module
 from typing import Any
 
 import torch
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from genexp.errors import UserError, suggest
+from genexp.lazy import postponed
 from genexp.models.base import Update
 from genexp.runs.instantiate import locate
 from genexp.training.chunked_parameters import ChunkedParameters
@@ -24,8 +26,6 @@ BUILT_IN = {
     "rmsprop": (torch.optim.RMSprop, {"foreach": True}),
     "sgd": (torch.optim.SGD, {"fused": True}),
 }
-# Not torch's Muon, which refuses convolutions and leaves norms and biases to another optimiser.
-SHORT_NAMES = {"muon": "timm.optim.Muon"}
 
 
 class UpdateOptimiser:
@@ -140,12 +140,16 @@ class UpdateOptimiser:
 def optimizer_class(name: str) -> Any:
     if name in BUILT_IN:
         return BUILT_IN[name][0]
-    if name not in SHORT_NAMES and "." not in name:
+    if name == "muon":
+        # Not torch's, which refuses convolutions and leaves norms and biases to another optimiser.
+        with postponed("timm"), postponed("timm.optim"):  # or all of its networks would be imported
+            return import_module("timm.optim.muon").Muon
+    if "." not in name:
         raise UserError(
-            f"module.optimizer={name} is not valid. {suggest(name, [*BUILT_IN, *SHORT_NAMES])} "
+            f"module.optimizer={name} is not valid. {suggest(name, [*BUILT_IN, 'muon'])} "
             "Or name a class, such as torch.optim.RAdam."
         )
-    kind = locate(SHORT_NAMES.get(name, name), "module.optimizer")
+    kind = locate(name, "module.optimizer")
     if not (inspect.isclass(kind) and issubclass(kind, Optimizer)):
         raise UserError(f"module.optimizer={name} is not a subclass of torch.optim.Optimizer.")
     closure = inspect.signature(kind.step).parameters.get("closure")
