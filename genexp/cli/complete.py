@@ -12,7 +12,10 @@ from genexp.errors import UserError
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
     parser.add_argument(
-        "input", metavar="INPUT", type=user_path, help="a picture or a sound, a folder or a zip"
+        "input",
+        metavar="INPUT",
+        type=user_path,
+        help="a picture or a sound, a folder, a zip, or a .txt of palette indices",
     )
     parser.add_argument("--keep", type=float, help="the share to keep (default: 0.5, or 1 with --seconds)")
     parser.add_argument("-n", type=positive, default=4, help="endings for each file (default: 4)")
@@ -36,6 +39,9 @@ def run(args: Namespace) -> None:
     from genexp.limits import require_disk
 
     model, options = _model_and_options(args)
+    if args.input.suffix.lower() == ".txt" and not args.input.is_dir():
+        _complete_lines(args, model, options)
+        return
     keep = args.keep if args.keep is not None else 1.0 if "seconds" in options else 0.5
     files = inputs_in(args.input, model.spec["x"].kind, args.out)
     count = len(files) * args.n
@@ -56,6 +62,18 @@ def run(args: Namespace) -> None:
         log.info(f"Wrote {output.written + output.found:,} endings to {args.out}{output.remark}")
     else:
         log.info(f"{args.out} already holds these {output.found:,} endings. Another --seed gives new ones.")
+
+
+def _complete_lines(args: Namespace, model: Any, options: dict[str, Any]) -> None:
+    from genexp.inference.output import Output
+    from genexp.inference.palette_lines import write_endings
+
+    with Output(args.out, *work_of(model, args, "seed", "condition"), options, config=args.config) as output:
+        write_endings(output, model, args.input, args.keep, args.n, args.seed, args.condition, **options)
+    if output.written:
+        log.info(f"Wrote the finished lines, and a picture of them, to {args.out}")
+    else:
+        log.info(f"{args.out} already holds these endings. Another --seed gives new ones.")
 
 
 def _model_and_options(args: Namespace) -> tuple[Any, dict[str, Any]]:

@@ -37,7 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--codes", type=user_path, metavar="FILE", help="decode these codes: a CSV or .npy file"
     )
     parser.add_argument(
-        "--format", choices=("png", "jpg", "jpeg"), help="of pictures (default: png, or tif if it takes that)"
+        "--format",
+        choices=("png", "jpg", "jpeg", "txt"),
+        help="of pictures; txt is a line of palette indices each (default: png, or tif if it takes that)",
     )
     parser.add_argument("--grid", action="store_true", help="put the items together, up to 1,024 in a file")
     parser.add_argument("--temperature", type=float, help="for autoregressive models: below 1 is tamer")
@@ -54,6 +56,8 @@ def run(args: Namespace) -> None:
     kind = field.kind
     if kind == "sound" or (kind == "points" and not args.grid):
         refuse_flags(args, f"this model draws {kind}, not pictures", "format")
+    if args.grid and args.format == "txt":
+        raise UserError("--grid makes a picture, and --format txt makes lines. Leave one out.")
     n = args.n or (len(condition) if condition and isinstance(condition, list) else COUNT)
     if args.codes:
         codes, condition = _codes(args, model, condition)

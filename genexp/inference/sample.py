@@ -11,11 +11,13 @@ import torch
 from torch import Tensor
 
 from genexp.data.measurements import suffixes_for
+from genexp.data.sources.palette import COLOUR_MAP, PIXELS
 from genexp.data.spec import Field
 from genexp.evaluation.captions import captioned
 from genexp.evaluation.media import Media, Sound, sheet, show, to_images
 from genexp.inference.output import Output
-from genexp.inference.writing import media_file, results_of, table_file
+from genexp.inference.palette_lines import colours_of, to_lines
+from genexp.inference.writing import lines_file, media_file, results_of, table_file
 from genexp.limits import require_disk
 from genexp.models.conditions import words_for
 from genexp.models.protocols import Samples
@@ -40,7 +42,8 @@ def write_samples(
     output: Output, model: Samples, draw: Draw, n: int, seed: int, suffix: str, together: bool
 ) -> None:
     field = model.spec["x"]
-    is_table = field.kind == "points" and not together
+    colours = colours_of(field) if suffix == "txt" else None
+    is_table = colours is not None or (field.kind == "points" and not together)
     least = math.prod(field.shape) * (0.05 if field.kind == "picture" else 2)
     size = least if together or is_table else least + SMALLEST_FILE
     require_disk(n * size, output.folder, f"{n:,} samples", "Lower -n.")
@@ -55,7 +58,11 @@ def write_samples(
         blocks = draw(first)
         blocks = chain([next(blocks)], blocks)  # a bad setting is refused before any folder is made
         output.note(**{output.work: seed, "largest_seed": max(seed, output.notes.get("largest_seed", seed))})
-        if is_table:
+        if colours is not None:
+            lines = (line for x, _ in blocks for line in to_lines(x, colours))
+            output.write([lines_file("colours", COLOUR_MAP, torch.tensor(field.palette))])
+            output.write([lines_file(item(0), PIXELS, lines)])
+        elif is_table:
             rows = chain(filter(None, [field.columns]), (row for x, _ in blocks for row in x.tolist()))
             output.write([table_file(item(0), "samples.csv", rows)])
         elif together:

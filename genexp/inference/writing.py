@@ -70,3 +70,9 @@ def table_file(item: object, name: str, rows: Iterable[Iterable[str | float]]) -
         text.detach()
 
     return Piece(item, name, save)
+
+
+def lines_file(item: object, name: str, lines: Iterable[Tensor]) -> Piece:
+    """Whole numbers with spaces between them."""
+    text = (f"{' '.join(map(str, line.tolist()))}\n".encode() for line in lines)
+    return Piece(item, name, lambda file: file.writelines(text))

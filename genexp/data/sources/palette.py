@@ -85,13 +85,13 @@ def _text_files(path: Path) -> tuple[File, File] | None:
 
 
 def _read(pixel_file: File, colour_file: File, look: ImageOptions) -> Arrays:
-    size, colours = look.size, _numbers(colour_file)
+    size, colours = look.size, read_numbers(colour_file)
     for line, colour in colours.items():
         if len(colour) != 3 or colour.max() > 255:
             raise UserError(f"Line {line} of {colour_file} must be one colour: R G B, each from 0 to 255.")
     table = np.array(list(colours.values()), np.uint8)
 
-    rows = _numbers(pixel_file)
+    rows = read_numbers(pixel_file)
     for line, row in rows.items():
         if row.max() >= len(table):
             raise UserError(
@@ -122,7 +122,7 @@ def _read(pixel_file: File, colour_file: File, look: ImageOptions) -> Arrays:
     }
 
 
-def _numbers(file: File) -> dict[int, np.ndarray]:
+def read_numbers(file: File | Path) -> dict[int, np.ndarray]:
     """The whole numbers of each line that is not blank, by line number."""
     rows = {}
     for line, text in enumerate(read_text(file).splitlines(), 1):
