@@ -35,6 +35,7 @@ CASES = {
     "Diagonal BiLSTM": (DIGITS, "model=pixel_rnn network=diagonal_bilstm"),
     "PixelCNN": (DIGITS, "model=pixel_cnn"),
     "PixelCNN, MNIST recipe": (DIGITS, "experiment=pixel_cnn_mnist"),
+    "Pixel transformer": (DIGITS, "model=pixel_transformer"),
     "WaveNet": (ONE_SECOND, "model=wavenet"),
     "WaveNet, speech recipe": (ONE_SECOND, "experiment=wavenet_speech model.conditional=false"),
 }

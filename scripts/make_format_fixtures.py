@@ -33,6 +33,7 @@ SIZES = {
     "pix2pix": TRANSLATOR,
     "pixel_cnn": f"{PIXELS} model.network.layers=2 model.network.width=4",
     "pixel_rnn": f"{PIXELS} model.network.layers=1 model.network.hidden=2",
+    "pixel_transformer": "data.size=4 data.colours=4 model.head_width=4 model.network.width=8",
     "shared_latent": f"{TRANSLATOR} model.generator.blocks=1",
     "supervised": f"{CONVOLUTIONAL} model.label_size=2",
     "vae": CONVOLUTIONAL,

@@ -22,6 +22,7 @@ VARIANTS = [
     "model=vae trainer.accumulate_grad_batches=2",
     "model=pixel_rnn network=plain_lstm",
     "model=pixel_rnn network=diagonal_bilstm",
+    "model=pixel_transformer data=colour_digits data.size=8 data.colours=8",
 ]
 CASES = [f"model={name}" for name in built_in_configs("model")] + VARIANTS
 SMALL = ["data.batch_size=4", "trainer.limit_val_batches=0"]

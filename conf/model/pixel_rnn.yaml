@@ -8,7 +8,7 @@ defaults:
 
 model:
   _target_: genexp.models.PixelModel
-  output: auto  # binary, palette, levels or regression; auto is palette if the data has one, else levels
+  output: auto  # binary, palette, pointer, levels or regression; auto is palette if the data has one, else levels
   head_width: 64  # the hidden layer between the network and the output
   dropout: 0.0  # of the network's features
   conditional: false  # whether it is told each picture's label

@@ -36,12 +36,12 @@ class Traits:
         if bound in ("min", "max") and measured in ("count", "side"):
             value = self._trait(measured, getattr(self, measured))
             return value is not None and (value >= wanted if bound == "min" else value <= wanted)
-        if name in ("kind", "labels", "device"):
+        if name in ("kind", "labels", "palette", "device"):
             value = self._trait(name, getattr(self, name))
         elif name in self.choices:
             value = self.choices[name]
         else:
-            known = "kind min_count max_count min_side max_side labels device pretrained unless_typed"
+            known = "kind min_count max_count min_side max_side labels palette device pretrained unless_typed"
             raise UserError(f"A preset has the unknown condition '{name}'. {suggest(name, known.split())}")
         return value in wanted if isinstance(wanted, list) else value == wanted
 
@@ -71,6 +71,9 @@ class Traits:
 
     def labels(self) -> bool:
         return self.data is not None and "label" in self.data.spec
+
+    def palette(self) -> bool:
+        return self.data is not None and any(each.palette for each in self.data.spec.fields.values())
 
     def device(self) -> str:
         import torch

@@ -16,6 +16,7 @@ __getattr__, __all__ = public_names(
         "autoregressive.row_lstm": ["RowLstm"],
         "autoregressive.diagonal_bilstm": ["DiagonalBiLstm"],
         "autoregressive.gated_pixel_cnn": ["GatedPixelCnn"],
+        "autoregressive.transformer": ["CausalTransformer"],
         "translation.residual": ["ResidualTranslator"],
         "translation.unet": ["UNet"],
         "translation.patch": ["PatchDiscriminator"],

@@ -10,14 +10,16 @@ from genexp.data.batches import to_model_range
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.models import PixelModel, Step
+from genexp.models.autoregressive import pointer
 from genexp.models.autoregressive.pixel_outputs import Levels, Palette, Regression
-from genexp.networks import DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
+from genexp.networks import CausalTransformer, DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
 
 NETWORKS = {
     "plain_lstm": partial(PlainLstm, hidden=16),
     "row_lstm": partial(RowLstm, hidden=8, layers=2, reach=2),
     "diagonal_bilstm": partial(DiagonalBiLstm, hidden=8, layers=2, reach=2),
     "gated_pixel_cnn": partial(GatedPixelCnn, width=8, layers=2, reach=2),
+    "transformer": partial(CausalTransformer, width=16, layers=2, reach=1),
 }
 PALETTE = ((255, 0, 0), (0, 128, 0), (20, 20, 255))
 every_network = pytest.mark.parametrize("network", NETWORKS)
@@ -47,6 +49,7 @@ def all_pictures(colours, height, width):
     [
         ((1, 3, 3), "binary", [(0,), (255,)]),
         ((3, 2, 3), "palette", PALETTE),
+        ((3, 2, 3), "pointer", PALETTE),
         ((3, 2, 1), "binary", list(itertools.product((0, 255), repeat=3))),
         ((1, 1, 1), "levels", [(level,) for level in range(256)]),
         ((1, 1, 1), "regression", [(level,) for level in range(256)]),
@@ -54,7 +57,7 @@ def all_pictures(colours, height, width):
 )
 @torch.no_grad()
 def test_the_probabilities_of_all_pictures_sum_to_one(network, shape, output, colours):
-    model = build(shape, network, PALETTE if output == "palette" else (), sharpness=2, output=output)
+    model = build(shape, network, PALETTE if colours is PALETTE else (), sharpness=2, output=output)
     total = model.log_likelihood(all_pictures(colours, *shape[1:])).exp().sum()
     assert total.item() == pytest.approx(1, abs=1e-4)
 
@@ -91,6 +94,55 @@ def test_cached_sampling_follows_the_full_pass(device, network, output):
     symbols = model.symbols(model.complete(given, 0.25, labels, temperature=0))
     likeliest = model.output.draw(model.features(symbols, labels).flatten(0, 1), 0).view_as(symbols)
     assert torch.equal(symbols[:, 5:], likeliest[:, 5:])
+
+
+@pytest.fixture
+def short_pointer(monkeypatch):
+    """A tiny picture then has several bands, and pixels too far back to copy."""
+    monkeypatch.setattr(pointer, "BAND", 4)
+    monkeypatch.setattr(pointer, "SPAN", 9)
+
+
+@torch.no_grad()
+def test_the_pointer_is_its_formula_in_one_pass_and_pixel_by_pixel(short_pointer):
+    output = build((3, 3, 7), palette=PALETTE, output="pointer").output.double()
+    output.offset_bias.normal_()
+    features, symbols = torch.randn(21, 16, dtype=torch.float64), torch.randint(3, (21, 1))
+    keys, bias = output.keys(features, symbols), 4 * output.offset_bias.view(6, 11)
+    nll, cursor = output.nll(features[None], symbols[None])[0], output.cursor(1)
+    for t, (feature, symbol) in enumerate(zip(features, symbols, strict=True)):
+        weights = output.head(feature).exp()
+        for s in range(max(0, t - 9), t):
+            offset = t // 7 - s // 7, 5 + max(-5, min(5, t % 7 - s % 7))
+            weights[symbols[s]] += (output.query(feature) @ keys[s] + bias[offset]).exp()
+        torch.testing.assert_close(cursor.chances(feature[None])[0], weights / weights.sum())
+        torch.testing.assert_close(nll[t], -(weights[symbol[0]] / weights.sum()).log())
+        cursor.move_past(feature[None], symbol[None])
+
+
+@every_device
+@torch.no_grad()
+def test_the_pointer_draws_endings_as_often_as_their_probability(device):
+    model = build((3, 2, 2), "transformer", PALETTE, output="pointer", conditional=True).to(device)
+    model.output.offset_bias.add_(0.5)
+    pictures = all_pictures(PALETTE, 2, 2)[45:54].to(device)  # all that begin with colours 1 and 2
+    labels = torch.ones(10_000, 1, dtype=torch.long, device=device)
+    expected = model.log_likelihood(pictures, labels[:9]).softmax(0)
+    drawn = model.symbols(model.complete(pictures[:1].repeat(10_000, 1, 1, 1), 0.5, labels))[..., 0]
+    found = (3 * drawn[:, 2] + drawn[:, 3]).bincount(minlength=9) / 10_000
+    torch.testing.assert_close(found, expected, atol=0.015, rtol=0)
+
+
+def test_the_pointer_learns_to_repeat_a_colour_that_training_never_showed():
+    colours = tuple(itertools.product((0, 255), repeat=3))
+    model = build((3, 3, 3), "transformer", colours, output="pointer")
+    flags = model.output.colours[:, :, None, None].expand(8, 3, 3, 3)
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(40):
+        optimiser.zero_grad()
+        model.loss(Step({"x": flags[:7]}, torch.zeros(())))["nats"].backward()
+        optimiser.step()
+    assert model.nll(model.symbols(flags[7:]))[0, 1:].mean() < 0.1
 
 
 @every_device
@@ -163,6 +215,7 @@ def test_it_learns_to_finish_a_picture_from_its_top(network):
     "mistake, cure",
     [
         (lambda: build((3, 2, 2), output="palette"), "data.colours"),
+        (lambda: build((3, 2, 2), output="pointer"), "data.colours"),
         (lambda: build((1, 2, 2)).sample(1, temperature=-1), "from 0 up"),
         (lambda: build((1, 2, 2)).sample(1, temperature=math.nan), "from 0 up"),
         (lambda: build((1, 2, 2)).complete(torch.zeros(1, 1, 2, 2), 50), "from 0 to 1"),

@@ -4,9 +4,11 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from genexp.networks import DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
+from genexp.errors import UserError
+from genexp.networks import CausalTransformer, DiagonalBiLstm, GatedPixelCnn, PlainLstm, RowLstm
 from genexp.networks.autoregressive.causal import gate
 from genexp.networks.autoregressive.lstm_cell import lstm_cell
+from genexp.networks.autoregressive.transformer import causal_attention, rotate, rotations
 
 NETWORKS = {
     "plain_lstm": partial(PlainLstm, hidden=6, layers=2),
@@ -14,6 +16,7 @@ NETWORKS = {
     "one_row_lstm": partial(RowLstm, hidden=4, layers=1, reach=1),
     "diagonal_bilstm": partial(DiagonalBiLstm, hidden=4, layers=2, reach=2),
     "gated_pixel_cnn": partial(GatedPixelCnn, width=6, layers=3, reach=2),
+    "transformer": partial(CausalTransformer, width=16, layers=2, heads=2, reach=1),
 }
 every_network = pytest.mark.parametrize("make", NETWORKS.values(), ids=NETWORKS)
 
@@ -49,6 +52,7 @@ def test_no_pixel_sees_itself_or_a_later_one(make):
         partial(DiagonalBiLstm, hidden=3, layers=1, reach=1),
         partial(PlainLstm, hidden=4),
         partial(GatedPixelCnn, width=4, layers=5, reach=1),
+        partial(CausalTransformer, width=8, layers=1, reach=1),
     ],
 )
 def test_every_earlier_pixel_is_seen(make):
@@ -105,6 +109,28 @@ def test_the_cell_is_torchs_lstm_cell(device):
 def test_the_gate_is_tanh_times_sigmoid():
     a, b = torch.randn(2, 5, 3)
     torch.testing.assert_close(gate(torch.cat([a, b], -1)), 2 * a.tanh() * (2 * b).sigmoid())
+
+
+@pytest.mark.parametrize("length", [1, 3, 30])
+def test_attention_in_bands_is_torchs_causal_attention(length):
+    q, k, v = torch.randn(3, 2, 3, length, 4)
+    expected = F.scaled_dot_product_attention(q, k, v, is_causal=True)
+    torch.testing.assert_close(causal_attention(q, k, v), expected)
+
+
+def test_rotary_scores_depend_on_the_offset_in_rows_and_columns_and_on_nothing_else():
+    q, k = torch.randn(2, 1, 8, dtype=torch.float64).expand(2, 20, 8).contiguous()
+    turns = rotations(4, 5, 8, q)
+    scores = (rotate(q, turns) @ rotate(k, turns).T).view(4, 5, 4, 5)
+    torch.testing.assert_close(scores[1:, :, 1:], scores[:-1, :, :-1])
+    torch.testing.assert_close(scores[:, 1:, :, 1:], scores[:, :-1, :, :-1])
+    torch.testing.assert_close(scores[2, 3, 2, 3], q[0] @ k[0])
+    assert len(scores[3, 2].round(decimals=6).unique()) == 20
+
+
+def test_a_width_that_the_heads_cannot_share_is_refused():
+    with pytest.raises(UserError, match="multiple of 12"):
+        CausalTransformer((2, 2, 1), width=64, heads=3)
 
 
 @pytest.mark.gpu

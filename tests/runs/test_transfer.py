@@ -11,7 +11,7 @@ from genexp.errors import UserError
 from genexp.losses import NonSaturating
 from genexp.models import Autoencoder, ConditionalGan, Gan, GaussianMixture, Model, PixelModel, Update, Vae
 from genexp.models.translation.base import TwoDomains
-from genexp.networks import Dcgan, GatedPixelCnn, Mlp, ResizeConv
+from genexp.networks import CausalTransformer, Dcgan, GatedPixelCnn, Mlp, ResizeConv
 from genexp.runs import transfer as module
 from genexp.runs.weight_conversion import label_rows
 
@@ -78,6 +78,7 @@ PALETTE_MODELS = {
     "pixels": lambda spec: PixelModel(
         spec, lambda shape: GatedPixelCnn(shape, layers=2, width=4), head_width=4
     ),
+    "pointer": lambda spec: PixelModel(spec, CausalTransformer, "pointer", head_width=4),
     "vae": lambda spec: Vae(spec, Dcgan(4), code_size=2),
     "mlp_vae": lambda spec: Vae(spec, Mlp([4], [4]), code_size=2),
     "gmm": lambda spec: GaussianMixture(spec, 2, "categorical"),

@@ -2,20 +2,16 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
 from genexp.data.spec import Field
-from genexp.errors import UserError
 from genexp.losses.gaussian import LOG_2_PI
 from genexp.losses.likelihoods import HasPalette, binarise, categorical_nll, discretised_gaussian_nll
 from genexp.models.autoregressive.sampling import draw_class
 from genexp.models.data_init import output_weights
 from genexp.networks.autoregressive.causal import head
-
-OutputName = Literal["auto", "binary", "palette", "levels", "regression"]
 
 
 class PixelOutput(nn.Module, ABC):
@@ -54,7 +50,23 @@ class PixelOutput(nn.Module, ABC):
 
     @abstractmethod
     def draw(self, features: Tensor, temperature: float) -> Tensor:
-        """(N, features) -> (N, count)."""
+        """(N, features) -> (N, count), as for a picture's first pixel. Later ones are drawn by a cursor."""
+
+    def cursor(self, n: int) -> "OutputCursor":
+        return OutputCursor(self)
+
+
+class OutputCursor:
+    """Draws the pixels of N pictures in turn. An output that looks back keeps its state here, in place."""
+
+    def __init__(self, output: PixelOutput) -> None:
+        self.output = output
+
+    def draw(self, features: Tensor, temperature: float) -> Tensor:
+        return self.output.draw(features, temperature)
+
+    def move_past(self, features: Tensor, pixel: Tensor) -> None:
+        """Is told each pixel, drawn or given."""
 
 
 class Palette(HasPalette, PixelOutput):
@@ -159,11 +171,3 @@ class Regression(Levels):
     def draw(self, features: Tensor, temperature: float) -> Tensor:
         mean = self.mean(features)
         return self.symbols(mean + torch.randn_like(mean) * self.log_sigma.exp() * math.sqrt(temperature))
-
-
-def output_for(field: Field, name: OutputName) -> PixelOutput:
-    if field.palette and name in ("auto", "palette"):
-        return Palette(field)
-    if name == "palette":
-        raise UserError("model.output=palette needs data with a palette. Add data.colours=16, for example.")
-    return {"auto": Levels, "levels": Levels, "binary": Binary, "regression": Regression}[name](field)

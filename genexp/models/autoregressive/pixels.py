@@ -1,7 +1,7 @@
-"""PixelRNN and PixelCNN: draw a picture one pixel at a time, each from all before it."""
+"""PixelRNN, PixelCNN and the pixel transformer: draw each pixel from all before it."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 from pydantic import Field, PositiveInt
@@ -9,8 +9,10 @@ from torch import Tensor, nn
 
 from genexp.data.batches import Batch
 from genexp.data.spec import DataSpec
+from genexp.errors import UserError
 from genexp.models.autoregressive.base import Autoregressive
-from genexp.models.autoregressive.pixel_outputs import OutputName, output_for
+from genexp.models.autoregressive.pixel_outputs import Binary, Levels, Palette, PixelOutput, Regression
+from genexp.models.autoregressive.pointer import Pointer
 from genexp.models.autoregressive.sampling import GraphedCallable, check_temperature
 from genexp.models.base import Step, Terms
 from genexp.models.protocols import kept_count
@@ -18,6 +20,14 @@ from genexp.networks.embedding import LabelEmbedding
 from genexp.networks.pixel_network import PictureShape, PixelNetwork
 
 LABEL_SIZE = 16
+OutputName = Literal["auto", "binary", "palette", "pointer", "levels", "regression"]
+OUTPUTS: dict[str, Callable[..., PixelOutput]] = {
+    "binary": Binary,
+    "palette": Palette,
+    "pointer": Pointer,
+    "levels": Levels,
+    "regression": Regression,
+}
 
 
 class PixelModel(Autoregressive):
@@ -36,7 +46,7 @@ class PixelModel(Autoregressive):
     ) -> None:
         super().__init__(spec, conditional)
         _, self.height, self.width = spec["x"].shape
-        self.output = output_for(spec["x"], output)
+        self.output = _output_for(spec, output)
         self.classes = self.output.classes
         self.label = LabelEmbedding(spec["label"].class_counts, LABEL_SIZE) if conditional else None
         label_size = LABEL_SIZE if conditional else 0
@@ -98,25 +108,26 @@ class PixelModel(Autoregressive):
         inputs = next(self.parameters()).new_zeros(len(row), self.width, self.input_size)
         previous = torch.zeros_like(inputs[:, 0])
         column = row.new_zeros(1)
-        cursor = self.network.cursor(inputs)
+        cursor, output = self.network.cursor(inputs), self.output.cursor(len(row))
 
         def start_row() -> None:
             cursor.start_row(inputs)
             column.zero_()
 
-        def move_past(pixel: Tensor) -> None:
+        def move_past(features: Tensor, pixel: Tensor) -> None:
+            output.move_past(features, pixel)
             previous.copy_(_beside(self.output.embed(pixel), label))
             inputs.index_copy_(1, column, previous[:, None])
             column.add_(1)
 
         def read_pixel() -> None:
-            cursor.step(previous, column)
-            move_past(row.index_select(1, column)[:, 0])
+            move_past(_beside(cursor.step(previous, column), label), row.index_select(1, column)[:, 0])
 
         def draw_pixel() -> None:
-            pixel = self.output.draw(_beside(cursor.step(previous, column), label), temperature)
+            features = _beside(cursor.step(previous, column), label)
+            pixel = output.draw(features, temperature)
             row.index_copy_(1, column, pixel[:, None])
-            move_past(pixel)
+            move_past(features, pixel)
 
         start, read, draw = (
             GraphedCallable(step, self.device) for step in (start_row, read_pixel, draw_pixel)
@@ -128,6 +139,15 @@ class PixelModel(Autoregressive):
                 read() if i < kept_rows else draw()
             picture[:, i] = row
         return self.output.pixels(picture).movedim(-1, 1).contiguous()
+
+
+def _output_for(spec: DataSpec, name: OutputName) -> PixelOutput:
+    field = spec["x"]
+    if name == "auto":
+        name = "palette" if field.palette else "levels"
+    if name in ("palette", "pointer") and not field.palette:
+        raise UserError(f"model.output={name} needs data with a palette. Add data.colours=16, for example.")
+    return OUTPUTS[name](field)
 
 
 def _beside(features: Tensor, label: Tensor | None) -> Tensor:
