@@ -1,7 +1,6 @@
 """`genexp.train` and `genexp.resume`, which the commands of those names call too."""
 
 import os
-import shlex
 from pathlib import Path
 
 from genexp.config.compose import argument_parser, composing
@@ -12,6 +11,7 @@ from genexp.launch.summary import summarise
 from genexp.runs.config_tree import Config
 from genexp.runs.folder import SWEEP_FILE, RunFolder
 from genexp.runs.records import Provenance
+from genexp.shell import joined
 from genexp.sweeps import sweep
 
 
@@ -29,7 +29,7 @@ def train(overrides: Overrides = ()) -> Path | None:
         with console.status("Loading PyTorch and Lightning"):
             from genexp.launch import run  # late, so that a mistake is refused first
 
-        provenance.command = shlex.join(["genexp", "train", *arguments])
+        provenance.command = joined(["genexp", "train", *arguments])
         return run.start(config, provenance, composer.loader.take_data(config))
 
     with composing(args) as composer:

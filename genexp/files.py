@@ -1,11 +1,38 @@
 """Writing files so that a kill or a full disk loses nothing."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+from genexp import shell
+
+SECONDS_OF_PATIENCE = 20
+
+T = TypeVar("T")
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that another program has open, or to open one that is being replaced.
+
+    `evaluate`, `compare` and virus scanners all hold a run's files for a moment.
+    """
+    deadline = time.monotonic() + SECONDS_OF_PATIENCE
+    while True:
+        try:
+            return action()
+        except PermissionError as error:
+            if not shell.IS_WINDOWS:
+                raise
+            if time.monotonic() > deadline:
+                path = error.filename2 or error.filename
+                raise PermissionError(
+                    f"{path} is open in another program, or protected. Close it."
+                ) from error
+            time.sleep(0.05)
 
 
 @contextmanager
@@ -18,7 +45,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        patiently(lambda: partial.replace(path))
     finally:
         partial.unlink(missing_ok=True)
 

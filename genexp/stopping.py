@@ -5,13 +5,18 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import FrameType
 
+from genexp import shell
+
 STOP_SIGNALS = tuple(
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
 )
+SECONDS_BETWEEN_LOOKS = 0.1
 IMPATIENCE_SECONDS = 2  # sooner than this, a second signal is a launcher passing on the first
 
 
@@ -83,12 +88,47 @@ def deferred() -> Iterator[StopRequest]:
         yield request
 
 
-def die_with(parent: int) -> None:
-    """End this worker if its parent is killed, so that nothing trains on unseen."""
+class Relay:
+    """Passes stop signals on to workers, as files. On Windows, sending a signal ends a process at once."""
+
+    def __init__(self) -> None:
+        self._scratch = TemporaryDirectory(prefix="genexp-", ignore_cleanup_errors=True)
+        self.folder, self._sent = Path(self._scratch.name), 0
+
+    def send(self, signum: int) -> None:
+        (self.folder / f"signal-{self._sent}-{int(signum)}").touch()
+        self._sent += 1
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+
+def die_with(parent: int, relay: Path | None = None) -> None:
+    """End this worker if its parent is killed, so that nothing trains on unseen.
+
+    Given the folder of the parent's `Relay`, the worker also gets the signals that are sent through it.
+    """
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        is_alive, heard = _liveness(parent), set[Path]()
+        while is_alive():
+            with suppress(OSError):
+                for file in sorted(set(relay.glob("signal-*")) - heard) if relay else ():
+                    heard.add(file)
+                    signal.raise_signal(int(file.name.rpartition("-")[2]))
+            time.sleep(SECONDS_BETWEEN_LOOKS)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+
+
+def _liveness(parent: int) -> Callable[[], bool]:
+    if not shell.IS_WINDOWS:
+        return lambda: os.getppid() == parent
+    # There an orphan keeps its parent's id, and in a venv that parent is only the python.exe launcher.
+    import psutil
+
+    try:
+        return psutil.Process(parent).is_running
+    except psutil.NoSuchProcess:
+        return lambda: False

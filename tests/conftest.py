@@ -6,17 +6,19 @@ import pytest
 import torch
 
 import genexp
+from genexp.allocator import collect_rarely
 from genexp.cli.main import main
 
 # Before huggingface_hub is imported: no test finds pretrained weights, whatever this machine has.
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": os.devnull}
+collect_rarely()
 
 
 def pytest_collection_modifyitems(items):
-    if not torch.cuda.is_available():
-        for item in items:
-            if "gpu" in item.keywords:
-                item.add_marker(pytest.mark.skip(reason="needs a CUDA device"))
+    lacking = {"gpu": not torch.cuda.is_available(), "posix": os.name != "posix"}
+    for item in items:
+        for mark in (mark for mark in lacking if lacking[mark] and item.get_closest_marker(mark)):
+            item.add_marker(pytest.mark.skip(reason=f"needs {mark}"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,7 @@
 """Helpers that several test files share."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -69,3 +70,10 @@ def wait_for(condition, process, pause=0.01):
 def visible(folder):
     """The files under `folder`, in order, but for hidden ones."""
     return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+
+
+def unportable(trace):
+    """The traced kernels that torch refuses on CUDA under `deterministic`."""
+    kinds = r"(adaptive_avg_pool|avg_pool3d|upsample_(bi|tri)?(linear|cubic)|reflection_pad|grid_sampler)"
+    names = {str(operation[0]) for operation in trace.operations}
+    return {name for name in names if re.search(rf"{kinds}\w*_backward|nll_loss2d|histc|\.put_", name)}

@@ -1,6 +1,7 @@
 """What every model config promises. A new file in conf/model is tested with no change here."""
 
 import shutil
+from contextlib import nullcontext
 
 import pytest
 import torch
@@ -10,7 +11,7 @@ from genexp.models.protocols import Samples, Translates
 from genexp.runs.catalogue import built_in_configs
 from genexp.training.capture_check import Trace, obstacle_between
 from genexp.training.engine import Engine
-from tests.support import assert_same_training, checkpoint, record, scalars
+from tests.support import assert_same_training, checkpoint, record, scalars, unportable
 
 VARIANTS = [
     "model=gan data=ring",
@@ -61,17 +62,32 @@ def test_the_checkpoint_alone_gives_a_working_model(unbroken, tmp_path):
     assert field.value_range is None or items.abs().max() <= 1
 
 
-def test_nothing_would_break_graph_capture(case, train, monkeypatch):
-    traces, advance = [], Engine.advance
+class WholeTrace(Trace):
+    """For a whole iteration, with its backward passes."""
+
+    has_float64 = False
+
+    def __torch_dispatch__(self, *arguments):
+        result = super().__torch_dispatch__(*arguments)
+        self.has_float64 |= getattr(result, "dtype", None) == torch.float64
+        return result
+
+
+def test_nothing_would_break_graph_capture_determinism_or_mps(case, train, monkeypatch):
+    traces, whole, advance = [], WholeTrace(), Engine.advance
 
     def traced(engine):
+        engine.is_portable = engine.step == 3  # as with trainer.deterministic, and on mps
         traces.append(Trace())
-        advance(engine, traces[-1])
+        with whole if engine.is_portable else nullcontext():
+            advance(engine, traces[-1])
 
     monkeypatch.setattr(Engine, "advance", traced)
-    train(*case, "trainer.max_steps=3")
+    train(*case, "trainer.max_steps=4")
     assert traces[1].operations
     assert obstacle_between(traces[1], traces[2]) is None
+    assert (traces[3].obstacle, unportable(whole)) == (None, set())
+    assert not whole.has_float64 or "model=gmm" in case  # which on mps does that part on the CPU
 
 
 @pytest.mark.gpu

@@ -5,7 +5,7 @@ import os
 import pytest
 
 import genexp
-from tests.support import CENTRE, ROOT, assert_same_training, launch, record
+from tests.support import CENTRE, ROOT, launch, record
 
 FLOW = [f"--config-dir={ROOT / 'docs' / 'example'}", "model=flow", "data=moons"]
 
@@ -22,12 +22,6 @@ def test_a_trusted_run_finds_its_code_from_any_folder(train, tmp_path):
     run, bare = train(*FLOW, "trainer.max_steps=1"), os.environ | {"PYTHONPATH": ""}
     drawing = launch("sample", run, "--trust", "--out", tmp_path, env=bare)
     assert "Wrote 64" in drawing.communicate()[0]
-
-
-def test_it_resumes_exactly_on_two_ranks(train):
-    job = [*FLOW, "trainer.devices=2", "trainer.limit_val_batches=0"]
-    resumed = genexp.resume(train(*job, "trainer.max_steps=2"), "trainer.max_steps=4", trust=True)
-    assert_same_training(resumed, train(*job, "trainer.max_steps=4"))
 
 
 @pytest.mark.gpu

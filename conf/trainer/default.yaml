@@ -2,7 +2,7 @@
 max_steps: 5000
 max_epochs: null  # passes over the training split, in place of max_steps
 max_time: null  # "DD:HH:MM:SS"
-accelerator: auto
+accelerator: auto  # an NVIDIA GPU if there is one; or cpu, gpu, cuda or mps
 devices: 1
 num_nodes: 1
 strategy: auto  # several devices always run under ddp

@@ -1,6 +1,7 @@
 """The `genexp` command."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -31,6 +32,8 @@ COMMANDS = {
 def main(argv: list[str] | None = None) -> None:
     collect_rarely()
     keep_freed_memory()
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # on Windows a pipe has a code page of 256 letters
     try:
         with handled(raise_stopped):
             _dispatch(sys.argv[1:] if argv is None else argv)

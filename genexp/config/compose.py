@@ -125,7 +125,7 @@ class Composer:
         fixed = [
             each for each in self.overrides if key_of(each).startswith(ours) and key_of(each) not in swept
         ]
-        return self.loader.first_pass(self.config_name, fixed).hydra
+        return self.loader.first_pass(self.config_name, fixed if self.is_sweep else self.overrides).hydra
 
     def missing_keys(self, overrides: list[str]) -> list[str]:
         """Those of the overrides' keys that the config they choose does not have."""

@@ -30,10 +30,11 @@ class PresetLoader(ConfigLoaderImpl):
         super().__init__(search_path)
         self.reads_data = reads_data
         self._picks: dict[str, tuple[Config, UserError | None]] = {}
+        self._first_pass: dict[str, DictConfig] = {}
         self._data: dict[str, Dataset] = {}  # the latest that was read, by its config
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_data": {}}
+        return vars(self) | {"_data": {}, "_first_pass": {}}
 
     def load_configuration(
         self, config_name: str | None, overrides: list[str], run_mode: RunMode, *more: Any, **options: Any
@@ -51,7 +52,12 @@ class PresetLoader(ConfigLoaderImpl):
         return cfg
 
     def first_pass(self, config_name: str | None, overrides: list[str]) -> DictConfig:
-        return super().load_configuration(config_name, _deciding(first_values(overrides, self)), RunMode.RUN)
+        """Not to be changed: the latest is kept, since composing is slow."""
+        deciding = _deciding(first_values(overrides, self))
+        name = json.dumps([config_name, deciding])
+        if name not in self._first_pass:
+            self._first_pass = {name: super().load_configuration(config_name, deciding, RunMode.RUN)}
+        return self._first_pass[name]
 
     def take_data(self, config: Config) -> Dataset | None:
         """What the first pass read, if `config` asks for just that."""

@@ -1,6 +1,7 @@
 """Training, validation and test rows, chosen by the items' names and never by a seed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -32,10 +33,10 @@ def split(
     pool = np.flatnonzero(given == TRAIN)
     _, first, group_of = np.unique(digests[pool], return_index=True, return_inverse=True)
     leaders = pool[first]
-    stems = (
-        names[row].rpartition("/")[2].rsplit(".", 1)[0] if names else str(row) for row in leaders.tolist()
-    )
-    lots = np.array([digest(ascii(stem).encode()) for stem in stems], np.uint64)
+    if names:
+        lots = _lots(names[row].rpartition("/")[2].rsplit(".", 1)[0] for row in leaders.tolist())
+    else:
+        lots = _lots_of_rows(len(given))[leaders]
 
     kept = np.isin(digests[leaders], digests[given > TRAIN])  # in a second held-out split, these would leak
     last_drawn = np.argsort(lots[group_of], kind="stable")[::-1]
@@ -57,6 +58,15 @@ def split(
     result = given.copy()
     result[pool] = sides[group_of]
     return result
+
+
+def _lots(stems: Iterable[str]) -> np.ndarray:
+    return np.array([digest(ascii(stem).encode()) for stem in stems], np.uint64)
+
+
+@lru_cache(maxsize=1)  # a sweep's jobs each ask
+def _lots_of_rows(count: int) -> np.ndarray:
+    return _lots(map(str, range(count)))
 
 
 def _strata(labels: np.ndarray, lots: np.ndarray) -> list[np.ndarray]:

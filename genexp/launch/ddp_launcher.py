@@ -5,18 +5,18 @@ Lightning would start them by running the command line again, which replays a sw
 
 import os
 import pickle
+import signal
 import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import closing
 
 import torch
 
 from genexp.errors import UserError
 from genexp.runs.folder import RunFolder
-from genexp.stopping import StopRequest
+from genexp.stopping import Relay, StopRequest
 
 
 def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: StopRequest) -> None:
@@ -29,8 +29,8 @@ def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: 
         "GROUP_RANK": "0",
         "OMP_NUM_THREADS": str(max(1, torch.get_num_threads() // count)),
     }
-    with TemporaryDirectory() as scratch:
-        failure = Path(scratch, "failure")
+    with closing(Relay()) as relay:
+        failure = relay.folder / "failure"
         command = [
             sys.executable,
             "-m",
@@ -40,15 +40,18 @@ def train_on_workers(folder: RunFolder, count: int, pause_at: int | None, stop: 
             str(os.getpid()),
             str(pause_at or 0),
         ]
-        # In sessions of their own: a stop reaches them once, from here.
+        # In sessions (on Windows, groups) of their own: a stop reaches them once, from here.
         ranks = [
             subprocess.Popen(
-                command, env=shared | {"RANK": str(n), "LOCAL_RANK": str(n)}, start_new_session=True
+                command,
+                env=shared | {"RANK": str(n), "LOCAL_RANK": str(n)},
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
             for n in range(count)
         ]
         try:
-            codes = _wait(ranks, stop)
+            codes = _wait(ranks, stop, relay)
         finally:
             for rank in ranks:
                 rank.kill()
@@ -69,7 +72,7 @@ def free_port() -> int:
         return server.getsockname()[1]
 
 
-def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest) -> list[int | None]:
+def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest, relay: Relay) -> list[int | None]:
     told = False
     while True:
         codes = [rank.poll() for rank in ranks]
@@ -80,6 +83,5 @@ def _wait(ranks: list[subprocess.Popen[bytes]], stop: StopRequest) -> list[int |
             return [rank.poll() for rank in ranks]
         if stop.signum and not told:
             told = True
-            for rank in ranks:
-                rank.terminate()
+            relay.send(signal.SIGTERM)
         time.sleep(0.05)

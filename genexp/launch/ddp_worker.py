@@ -15,7 +15,7 @@ from genexp.stopping import deferred, die_with
 
 def main(folder: RunFolder, failure: Path, parent: int, pause_at: int) -> None:
     collect_rarely()
-    die_with(parent)
+    die_with(parent, failure.parent)
     from genexp.launch.failures import explained_failures, logged_to
     from genexp.launch.reopen import job_in
     from genexp.training.cpu_tuning import tuned_cpu

@@ -29,6 +29,11 @@ def explained_failures() -> Iterator[None]:
             raise UserError(
                 "torch.compile cannot take a gradient penalty. Set module.compile=false."
             ) from error
+        if "does not have a deterministic implementation" in str(error):
+            kernel = str(error).split()[0]
+            raise UserError(
+                f"{kernel} has no deterministic form. Set trainer.deterministic=false."
+            ) from error
         raise
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):

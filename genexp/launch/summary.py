@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 def announce(job: "Job", folder: RunFolder) -> None:
     from genexp.data import summary
+    from genexp.gpus import idle_card
     from genexp.training.devices import accelerator_of, uses_bf16
 
     trainer = job.settings.trainer
@@ -30,6 +31,8 @@ def announce(job: "Job", folder: RunFolder) -> None:
         _announce_presets(job.provenance)
     if not job.can_score:
         log.warning("There is too little data to hold any out, so best.ckpt is the last checkpoint.")
+    if trainer.accelerator == "auto" and accelerator_of(trainer) == "cpu" and (idle := idle_card()):
+        log.warning(idle)
     size = sum(parameter.numel() for parameter in job.model.parameters())
     place = f"{accelerator_of(trainer)} in {'bf16' if uses_bf16(trainer, job.model) else 'fp32'}"
     verb = f"Resuming at step {job.first_step}:" if job.resumed else "Training"

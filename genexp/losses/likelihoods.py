@@ -167,6 +167,8 @@ class Gaussian(Observation):
         return -self.log_volume - log_density(observed, *self.mean_and_log_var(output)).sum(self.item_dims)
 
     def pairwise_nll(self, outputs: Tensor, observed: Tensor) -> Tensor:
+        if outputs.is_mps:  # which has no float64
+            return self.pairwise_nll(outputs.cpu(), observed.cpu()).to(outputs.device)
         # (x - mu)^2 is multiplied out, and in fp32 its terms would cancel to noise when sigma is small.
         mean, log_var = (part.flatten(1).double() for part in self.mean_and_log_var(outputs))
         x, precision = observed.flatten(1).double(), (-log_var).exp()

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from genexp.errors import UserError
+from genexp.files import patiently
 from genexp.runs.config_tree import Config
 from genexp.runs.folder import SWEEP_FILE, RunFolder
 from genexp.runs.migrations import FORMAT_VERSION, upgrade_checkpoint
@@ -102,7 +103,7 @@ def read_checkpoint(path: Path, trust: bool = False, sections: Sections = None) 
 
 
 def _content(path: Path) -> dict[str, Any]:
-    file = io.BytesIO(path.read_bytes())
+    file = io.BytesIO(patiently(path.read_bytes))  # not mapped: Windows could then not replace it
     try:
         fails_checksum = zipfile.ZipFile(file).testzip()  # torch writes them, but does not check them
         file.seek(0)

@@ -6,6 +6,7 @@ from torch import Tensor
 from genexp.data.spec import DataSpec
 from genexp.device_names import parsed_device
 from genexp.errors import UserError
+from genexp.gpus import require_drivable
 from genexp.models.base import Model
 from genexp.runs.build import build_model
 from genexp.runs.checkpoint import Checkpoint
@@ -18,7 +19,7 @@ def model_of(checkpoint: Checkpoint, device: str | torch.device) -> Model:
 
 
 def channels_last(model: Model) -> Model:
-    return model.to(memory_format=torch.channels_last)
+    return model if model.device.type == "mps" else model.to(memory_format=torch.channels_last)
 
 
 def put_weights(model: Model, weights: dict[str, Tensor], source: str) -> None:
@@ -36,7 +37,10 @@ def device_named(name: str | torch.device) -> torch.device:
     kind, index = parsed_device(name)
     if kind == "cpu" or (kind == "auto" and not torch.cuda.is_available()):
         return torch.device("cpu")
+    if kind == "mps":
+        raise UserError("mps is for training only: a trained model is scored in float64. Give --device cpu.")
     if (index or 0) >= (count := torch.cuda.device_count()):
         known = ", ".join(["cpu", *(f"cuda:{each}" for each in range(count))])
         raise UserError(f"This machine has no device '{name}'. It has: {known}.")
+    require_drivable(index or 0, "give --device cpu")
     return torch.device("cuda", index or 0)

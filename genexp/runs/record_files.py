@@ -8,14 +8,14 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from genexp.errors import UserError
-from genexp.files import replacing
+from genexp.files import patiently, replacing
 
 Record = TypeVar("Record", bound=BaseModel)
 
 
 def read_record(path: Path) -> dict[str, Any]:
     try:
-        text = path.read_text("utf-8")
+        text = patiently(lambda: path.read_text("utf-8"))
         record = json.loads(text) if path.suffix == ".json" else yaml.load(text, yaml.CSafeLoader)
     except (ValueError, yaml.YAMLError) as error:
         raise UserError(f"{path} is damaged: {error}") from None

@@ -1,6 +1,5 @@
 """Worker processes that share nothing, so that one's death costs only its job. All stop on one signal."""
 
-import multiprocessing
 import os
 import signal
 from collections import Counter, deque
@@ -10,6 +9,7 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from genexp.allocator import collect_rarely
@@ -18,7 +18,9 @@ from genexp.errors import UserError
 from genexp.limits import BYTES_PER_PROCESS, require_memory
 from genexp.runs.folder import RunFolder
 from genexp.stopping import (
+    SECONDS_BETWEEN_LOOKS,
     STOP_SIGNALS,
+    Relay,
     Stopped,
     StopRequest,
     die_with,
@@ -54,7 +56,7 @@ class WorkerPool:
 
     def __init__(self, size: int) -> None:
         require_memory(size * BYTES_PER_PROCESS, f"{size:,} jobs at once", "Lower -j.")
-        self.size = size
+        self.size, self.relay = size, Relay()
         self.workers: dict[int, Any] = {}  # joblib's own pool would end all of them when one dies
 
     def __enter__(self) -> "WorkerPool":
@@ -63,6 +65,7 @@ class WorkerPool:
     def __exit__(self, *_: object) -> None:
         for worker in self.workers.values():
             worker.shutdown(kill_workers=True)
+        self.relay.close()
 
     def map(self, tasks: Sequence[Task]) -> list[Any]:
         """Each task's result; None for one whose process was killed, whose run then says so."""
@@ -74,16 +77,15 @@ class WorkerPool:
 
         def pass_on(signum: int, _: object) -> None:
             stop.note(signum)
-            for child in multiprocessing.active_children():
-                with suppress(ProcessLookupError):
-                    os.kill(child.pid, signum)  # type: ignore[arg-type]
+            self.relay.send(signum)
 
         with handled(pass_on):
             while running or (waiting and not stop.signum):
                 while waiting and free and not stop.signum:
                     slot, index = free.popleft(), waiting.popleft()
                     running[self._submit(slot, tasks[index])] = slot, index
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                # With a limit, since on Windows no signal interrupts a wait.
+                for future in wait(running, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
                     slot, index = running.pop(future)
                     free.append(slot)
                     try:
@@ -105,7 +107,10 @@ class WorkerPool:
                 return self.workers[slot].submit(_do, task.work)
         threads = os.environ.get("OMP_NUM_THREADS", str(max(1, cpu_count() // self.size)))
         self.workers[slot] = ProcessPoolExecutor(
-            1, initializer=_become_worker, initargs=(os.getpid(), slot), env={"OMP_NUM_THREADS": threads}
+            1,
+            initializer=_become_worker,
+            initargs=(os.getpid(), self.relay.folder, slot),
+            env={"OMP_NUM_THREADS": threads},
         )
         return self.workers[slot].submit(_do, task.work)
 
@@ -125,13 +130,13 @@ _stop = StopRequest()  # in a worker: a signal that came between two jobs
 _unclaimed_slot: list[int] = []
 
 
-def _become_worker(parent: int, slot: int) -> None:
+def _become_worker(parent: int, relay: Path, slot: int) -> None:
     collect_rarely()
-    die_with(parent)
     console.quiet = True  # several jobs' bars would garble each other; each has its log
     _unclaimed_slot.append(slot)
     for signum in not_hung_up_on(STOP_SIGNALS):
         signal.signal(signum, lambda signum, _: _stop.agree(signum))
+    die_with(parent, relay)
     import_module("genexp.launch.run")  # while a signal only sets the flag: an import may swallow an error
 
 

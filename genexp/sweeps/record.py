@@ -1,6 +1,5 @@
 """sweep.yaml: what `resume` needs to run a sweep again."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import BaseModel
 from genexp.config.compose import Composer, argument_parser, composing
 from genexp.runs.folder import SWEEP_FILE
 from genexp.runs.record_files import parsed_record, read_record, write_record
+from genexp.shell import joined
 
 
 class SweepRecord(BaseModel):
@@ -29,7 +29,7 @@ class SweepRecord(BaseModel):
 
     @property
     def command(self) -> str:
-        return shlex.join(["genexp", "train", *self.arguments])
+        return joined(["genexp", "train", *self.arguments])
 
     @contextmanager
     def composing(self) -> Iterator[Composer]:

@@ -3,14 +3,17 @@
 import os
 
 import torch
+from torch.utils._triton import has_triton
 
 from genexp.errors import UserError
+from genexp.gpus import idle_card, require_drivable
 from genexp.limits import BYTES_PER_PROCESS, require_memory
 from genexp.models.base import Model
 from genexp.training.settings import Settings, TrainerSettings
 from genexp.unused import no_effect
 
 FEWEST_WEIGHTS_FOR_CPU_BF16 = 500_000  # in a smaller model, the casts cost what the products save
+NO_TRITON = "torch.compile needs Triton, which is not installed or cannot drive this card"
 
 
 def started_as_rank() -> bool:
@@ -19,19 +22,25 @@ def started_as_rank() -> bool:
 
 
 def accelerator_of(trainer: TrainerSettings) -> str:
-    if trainer.accelerator == "cpu":
-        return "cpu"
-    if torch.cuda.is_available():
+    """cpu, cuda or mps. `auto` never picks mps, on which genexp has not been tested."""
+    asked = trainer.accelerator
+    if asked in ("auto", "gpu", "cuda") and torch.cuda.is_available():
         return "cuda"
-    if trainer.accelerator != "auto":
-        raise UserError("This machine has no CUDA GPU that torch can use. Set trainer.accelerator=cpu.")
+    if asked in ("gpu", "mps") and torch.backends.mps.is_available():
+        return "mps"
+    if asked == "mps":
+        raise UserError("This machine has no Apple GPU that torch can use. Set trainer.accelerator=cpu.")
+    if asked in ("gpu", "cuda"):
+        raise UserError(
+            idle_card() or "This machine has no CUDA GPU that torch can use. Set trainer.accelerator=cpu."
+        )
     return "cpu"
 
 
 def devices_of(trainer: TrainerSettings) -> list[int]:
     """The devices of this machine that the run uses, one process each."""
-    on_gpu = accelerator_of(trainer) == "cuda"
-    present = torch.cuda.device_count() if on_gpu else 1
+    accelerator = accelerator_of(trainer)
+    present = torch.cuda.device_count() if accelerator == "cuda" else 1
     asked = present if trainer.devices in ("auto", -1) else trainer.devices
     devices = asked if isinstance(asked, list) else list(range(int(asked)))
     if started_as_rank():
@@ -43,7 +52,7 @@ def devices_of(trainer: TrainerSettings) -> list[int]:
         devices = devices if len(devices) == started else list(range(started))
     elif trainer.num_nodes > 1:
         raise UserError("Start a run on several nodes with `torchrun --nnodes N ... -m genexp train ...`.")
-    if on_gpu and max(devices) >= present:
+    if accelerator != "cpu" and max(devices) >= present:
         raise UserError(f"trainer.devices={trainer.devices}, but this machine has {present} GPU(s).")
     return devices
 
@@ -61,12 +70,17 @@ def check_devices(settings: Settings) -> None:
         )
     if world_size_of(trainer) == 1 and trainer.ddp_timeout:
         no_effect("trainer.ddp_timeout", "the run has one process")
+    on_cuda = accelerator_of(trainer) == "cuda"
+    for index in devices_of(trainer) if on_cuda else ():
+        require_drivable(index, "set trainer.accelerator=cpu")
     for key, is_set in (
         ("module.compile", settings.module.compile),
         ("trainer.benchmark", trainer.benchmark),
     ):
-        if is_set and accelerator_of(trainer) == "cpu":
-            no_effect(key, "it is for a GPU, and this run is on the CPU")
+        if is_set and not on_cuda:
+            no_effect(key, "it is for an NVIDIA GPU, and this run uses none")
+    if settings.module.compile and on_cuda and not has_triton():
+        no_effect("module.compile", NO_TRITON)
 
 
 def uses_bf16(trainer: TrainerSettings, model: Model) -> bool:
@@ -76,5 +90,7 @@ def uses_bf16(trainer: TrainerSettings, model: Model) -> bool:
         return False
     if accelerator_of(trainer) == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
+    if accelerator_of(trainer) == "mps":
+        return False
     is_large = sum(parameter.numel() for parameter in model.parameters()) >= FEWEST_WEIGHTS_FOR_CPU_BF16
     return (is_large or model.prefers_bf16) and torch.cpu._is_avx512_bf16_supported()

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.optim import Optimizer
+from torch.utils._triton import has_triton
 
 from genexp.console import log
 from genexp.data.batches import Batch
@@ -17,12 +18,13 @@ from genexp.runs.loading import channels_last
 from genexp.seeding import reseed, seeded
 from genexp.training.capture_check import Trace
 from genexp.training.cuda_graph import GraphRunner
-from genexp.training.devices import uses_bf16
+from genexp.training.devices import NO_TRITON, uses_bf16
 from genexp.training.distributed import all_gather
 from genexp.training.ema import Ema
 from genexp.training.loader import DeviceLoader
 from genexp.training.meters import CURE, Diverged, LossMeter
 from genexp.training.optimisers import UpdateOptimiser
+from genexp.training.portable_ops import PortableOps
 from genexp.training.settings import Settings
 from genexp.training.updates import optimisers_for
 
@@ -62,7 +64,11 @@ class Engine:
         self.bf16 = uses_bf16(settings.trainer, model)
         self.optimisers = optimisers_for(model, settings)
         updates = [optimiser.update for optimiser in self.optimisers]
+        self.is_portable = settings.trainer.deterministic or self.device.type == "mps"
         compiles = settings.module.compile and self.device.type == "cuda"
+        if compiles and not has_triton():
+            log.warning(f"Training without compiling, which is slower: {NO_TRITON}.")
+            compiles = False
         self.losses = {u.name: torch.compile(u.loss) if compiles else u.loss for u in updates}
         averaged = [p for each in self.optimisers if each.update.averaged for p in each.parameters]
         self.ema = Ema(model, updates, averaged, settings.module.ema_decay)
@@ -138,6 +144,7 @@ class Engine:
         with (
             hooks.timed(update.name, "loss"),
             autocast() if self.bf16 else nullcontext(),
+            PortableOps() if self.is_portable else nullcontext(),
             trace or nullcontext(),
         ):
             terms = update.loss(step) if trace else self.losses[update.name](step)

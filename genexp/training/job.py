@@ -1,6 +1,7 @@
 """Everything that training needs, built and checked before any file is written."""
 
 import math
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -52,4 +53,6 @@ class Job:
         return math.ceil(max(len(table.splits["train"]) for table in self.data.tables) / self.items_per_step)
 
     def evaluation_of(self, model: Model) -> EvalContext:
+        if model.device.type == "mps":  # which has no float64, and most scores need it
+            model = deepcopy(model).cpu()
         return EvalContext(model, self.data, "val" if self.can_score else "train", self.settings.evaluation)

@@ -34,7 +34,7 @@ class OnDevice:
         if step not in self.steps:
             self.steps = range(step, step + STEPS_PER_UPLOAD)
             self.upcoming = torch.from_numpy(self.order.at(self.steps)).to(
-                self.rows.device, non_blocking=True
+                self.rows.device, non_blocking=self.rows.is_cuda
             )
         self.rows.copy_(self.upcoming[step - self.steps.start])
 
@@ -58,7 +58,7 @@ class Prefetched:
         arrays = self.pending[step].result() if step in self.pending else self._rows_at(step)
         self.pending = {step + 1: self.reader.submit(self._rows_at, step + 1)}
         for name, rows in arrays.items():
-            self.staged[name].copy_(torch.from_numpy(rows), non_blocking=True)
+            _upload(rows, self.staged[name])
 
     def read(self) -> Batch:
         return dict(self.staged)
@@ -81,10 +81,14 @@ class Streamed:
         for name, stored in self.table.arrays.items():
             array = drawn[name] if name in drawn else stored[rows]
             array = from_own_units(array, stored.own_range) if isinstance(stored, Scaled) else array
-            self.staged[name].copy_(torch.from_numpy(array), non_blocking=True)
+            _upload(array, self.staged[name])
 
     def read(self) -> Batch:
         return dict(self.staged)
+
+
+def _upload(array: np.ndarray, to: torch.Tensor) -> None:
+    to.copy_(torch.from_numpy(array), non_blocking=to.is_cuda)  # mps would read it after it is freed
 
 
 def _request(train: np.ndarray, order: InfiniteSampler, step: int) -> tuple[np.ndarray, int]:
@@ -137,7 +141,7 @@ def _fits(data: Dataset, device: torch.device) -> bool:
         for table in data.tables
         for row in table.read(table.splits["train"][:1]).values()
     )
-    if device.type == "cpu":
+    if device.type != "cuda":
         return size <= HOST_BYTES
     # It passes through the host's memory on its way.
     return size <= min(SHARE_OF_GPU * torch.cuda.mem_get_info(device)[0], 4 * HOST_BYTES)

@@ -91,7 +91,7 @@ def _duration(text: object) -> object:
 class TrainerSettings(BaseModel):
     max_steps: PositiveInt
     max_time: Annotated[str | None, BeforeValidator(_duration)]
-    accelerator: Literal["auto", "cpu", "gpu", "cuda"]
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"]
     devices: PositiveInt | Annotated[list[NonNegativeInt], Field(min_length=1)] | Literal["auto", -1]
     num_nodes: PositiveInt
     strategy: Literal["auto", "ddp"]

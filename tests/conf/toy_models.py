@@ -63,19 +63,19 @@ class _ReadsItsGradient(torch.autograd.Function):
         return gradient.new_zeros(2, 1) * gradient.item()
 
 
-def _signals(*signals):
+def _signals(*names):
     def fault(model, x, step):
-        for signum in signals if step.number + 1 == model.fault_step else ():
-            os.kill(os.getpid(), signum)
+        for name in names if step.number + 1 == model.fault_step else ():
+            os.kill(os.getpid(), getattr(signal, name, signal.SIGTERM))  # on Windows, any of them kills
         return x.new_zeros(())
 
     return fault
 
 
 FAULTS = {
-    "requeue": _signals(signal.SIGTERM, signal.SIGUSR2),  # as Slurm preempts
-    "kill": _signals(signal.SIGKILL),
-    "kill_rank": lambda *args: _signals(*[signal.SIGKILL] * (os.environ["RANK"] == "1"))(*args),
+    "requeue": _signals("SIGTERM", "SIGUSR2"),  # as Slurm preempts
+    "kill": _signals("SIGKILL"),
+    "kill_rank": lambda *args: _signals(*["SIGKILL"] * (os.environ["RANK"] == "1"))(*args),
     "diverge": lambda model, x, step: torch.where(step.number + 1 >= model.fault_step, torch.nan, 0.0),
     "memory": lambda model, x, step: torch.empty(2**50, device=x.device).sum(),
     "per_item": lambda model, x, step: x.sum(1),

@@ -2,7 +2,6 @@
 
 import errno
 import gc
-import resource
 import signal
 import weakref
 from unittest.mock import Mock
@@ -26,11 +25,12 @@ def assert_resumes_to_an_unbroken_run(run, train, cli):
     assert curves[0] == curves[1]
 
 
-@pytest.mark.parametrize(("signum", "code"), [(signal.SIGINT, 130), (signal.SIGHUP, 129)])
-def test_a_signal_saves_and_says_how_to_go_on(tmp_path, train, cli, signum, code):
+@pytest.mark.posix
+@pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGHUP", 129)])
+def test_a_signal_saves_and_says_how_to_go_on(tmp_path, train, cli, name, code):
     process = launch("train", *JOB, ENDLESS, f"out={tmp_path}")
     wait_for((tmp_path / "checkpoints" / "last.ckpt").exists, process)
-    process.send_signal(signum)
+    process.send_signal(getattr(signal, name))
     said = process.communicate()[0]
     assert process.returncode == code
     assert f"genexp resume {tmp_path}" in said
@@ -42,6 +42,7 @@ def test_a_signal_saves_and_says_how_to_go_on(tmp_path, train, cli, signum, code
     assert_resumes_to_an_unbroken_run(tmp_path, train, cli)
 
 
+@pytest.mark.posix
 def test_a_kill_in_the_middle_of_a_save_loses_only_the_steps_since_the_last(tmp_path, train, cli):
     process = launch("train", *JOB, ENDLESS, f"out={tmp_path}")
     wait_for((tmp_path / "checkpoints" / "last.ckpt").exists, process)
@@ -58,7 +59,10 @@ def test_a_kill_in_the_middle_of_a_save_loses_only_the_steps_since_the_last(tmp_
     assert_resumes_to_an_unbroken_run(tmp_path, train, cli)
 
 
+@pytest.mark.posix
 def test_a_full_disk_keeps_the_previous_checkpoint(train, cli):
+    import resource
+
     run = train(*JOB, "model.network.encoder_widths=[9000]", "trainer.max_steps=2")
     before, limits = (
         (run / "checkpoints" / "last.ckpt").read_bytes(),
@@ -109,6 +113,7 @@ def test_a_dead_pipe_does_not_end_a_run(tmp_path):
     assert (process.wait(), record(tmp_path)["status"]) == (0, "finished")
 
 
+@pytest.mark.posix
 def test_a_hang_up_that_is_ignored_as_under_nohup_stays_so(train, monkeypatch):
     monkeypatch.setattr(Engine, "require_finite", lambda engine: signal.raise_signal(signal.SIGHUP))
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
@@ -126,6 +131,7 @@ def test_a_full_disk_under_the_event_writer_gets_a_message(cli, tmp_path, monkey
     assert (result.code, "disk is full" in result.err) == (1, True)
 
 
+@pytest.mark.posix
 def test_a_folder_that_vanishes_gets_a_message(cli, tmp_path, monkeypatch):
     run = tmp_path / "run"
     monkeypatch.setattr(

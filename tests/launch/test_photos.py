@@ -9,7 +9,7 @@ import genexp
 from genexp.networks import weights
 from genexp.training.capture_check import Trace, obstacle_between
 from genexp.training.engine import Engine
-from tests.support import assert_same_training, checkpoint
+from tests.support import assert_same_training, checkpoint, unportable
 
 
 @pytest.fixture
@@ -60,3 +60,23 @@ def test_a_gan_and_a_vae_are_scored_alike_so_that_a_sweep_ranks_them(photos, tra
     runs = [train(*photos, f"model={name}", "trainer.max_steps=1") for name in ("gan", "vae")]
     gan, vae = (checkpoint(run)["config"]["evaluation"] for run in runs)
     assert gan == vae and gan["score"] == "dino_distance"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "model=gan model.projected.network=test_resnet model.augment=[colour,shift,cutout]",
+        "model=vae model.perceptual_network=test_resnet model.code_size=16",
+    ],
+)
+def test_the_losses_on_photos_can_be_deterministic(job, photos, train, random_timm, monkeypatch):
+    monkeypatch.setattr(weights, "weights_at_hand", lambda name: name.startswith("resnet"))
+    trace, advance = Trace(), Engine.advance
+
+    def traced(engine):
+        with trace:
+            advance(engine)
+
+    monkeypatch.setattr(Engine, "advance", traced)
+    train(*photos, *job.split(), "trainer.deterministic=true", "trainer.max_steps=1")
+    assert (bool(random_timm), unportable(trace)) == (True, set())

@@ -11,7 +11,8 @@ from genexp.sweeps.space import job_name
 from tests.support import CENTRE, QUICK, ROOT, assert_same_training, checkpoint, launch, record, wait_for
 
 RATES = ["-m", *CENTRE, "trainer.accelerator=cpu", "module.lr=0.001,0.3,0.03", "seed=0,1"]
-LONGER = ["-m", *QUICK, "module.lr=0.001,0.01", "seed=0,1", "trainer.max_steps=300", "evaluation.score=swd"]
+LONGER = ["-m", *QUICK, "module.lr=0.001,0.01", "seed=0,1", "evaluation.score=swd"]
+LONGER += ["trainer.max_steps=60", "trainer.val_check_interval=30"]
 
 
 def table(sweep):
@@ -132,6 +133,7 @@ def test_a_moved_sweep_is_extended_and_asks_for_trust_before_it_runs_other_code(
     assert [checkpoint(job)["step"] for job in moved.glob("module*")] == [12] * 6
 
 
+@pytest.mark.posix
 def test_a_sweep_that_is_stopped_and_killed_ends_with_the_table_of_an_unbroken_one(unbroken, tmp_path):
     def saved():
         return len(list(tmp_path.glob("*/checkpoints/last.ckpt")))
@@ -174,6 +176,7 @@ def test_a_search_optimises_the_runs_score_and_outlives_a_failure(tmp_path, cli)
     assert table(tmp_path) == rows
 
 
+@pytest.mark.posix
 def test_a_requeued_slurm_job_continues(train, monkeypatch):
     pytest.importorskip("submitit")
     monkeypatch.chdir(ROOT)

@@ -3,7 +3,6 @@
 import codecs
 import errno
 import os
-import shlex
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ import numpy as np
 
 from genexp.data.cache import stamp_of
 from genexp.errors import UserError
+from genexp.shell import quoted
 
 LARGEST_MEMBER, LARGEST_ARCHIVE = 4 * 2**30, 512 * 2**30  # unpacked
 DRIVE_FAULTS = {errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOTCONN, errno.EMFILE}
@@ -98,7 +98,7 @@ def open_zip(path: Path) -> ZipFile:
     except UnicodeDecodeError:
         raise UserError(
             f"The names in {path} are not UTF-8. Unpack it, and give the folder's path:\n"
-            f"  python -m zipfile --metadata-encoding gbk -e {shlex.quote(str(path))} FOLDER\n"
+            f"  python -m zipfile --metadata-encoding gbk -e {quoted(path)} FOLDER\n"
             "gbk is for simplified Chinese. Others are cp950 (traditional Chinese), cp932 (Japanese), "
             "cp949 (Korean), cp866 (Russian) and cp850 (western Europe)."
         ) from None

@@ -81,7 +81,7 @@ class AlternatingModule(LightningModule):
             return LazyBatch(self.engine)
         fields = self.job.data.spec.fields if self.job.callbacks else ()
         context, size = self.job.evaluation_of(self.model), self.job.settings.feed.batch_size
-        return {name: context.take(size, name)[name] for name in fields}
+        return {name: context.take(size, name)[name].to(device) for name in fields}
 
     def training_step(self, batch: LazyBatch) -> dict[str, Tensor] | None:
         engine, settings = self.engine, self.job.settings.trainer

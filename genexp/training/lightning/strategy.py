@@ -1,11 +1,14 @@
 """Several processes, each with the whole model."""
 
 import atexit
+import os
 from datetime import timedelta
 
 import torch.distributed as dist
 from pytorch_lightning.plugins.environments import TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
+
+from genexp import shell
 
 TIMEOUT_SECONDS = 1800
 
@@ -19,7 +22,14 @@ class UpdatewiseDDP(DDPStrategy):
 
     def __init__(self, timeout: float | None) -> None:
         waiting = timedelta(seconds=timeout or TIMEOUT_SECONDS)
-        super().__init__(cluster_environment=TorchElasticEnvironment(), timeout=waiting)
+        # Torch for Windows is built with neither NCCL nor libuv, and would ask for both.
+        if shell.IS_WINDOWS:
+            os.environ.setdefault("USE_LIBUV", "0")
+        super().__init__(
+            cluster_environment=TorchElasticEnvironment(),
+            process_group_backend=None if dist.is_nccl_available() else "gloo",
+            timeout=waiting,
+        )
 
     def setup_distributed(self) -> None:
         super().setup_distributed()

@@ -30,9 +30,10 @@ class LatentProjector(Callback):
     def on_train_end(self, trainer: Trainer, module: Any) -> None:
         if not (module.folder and module.is_finished):
             return
-        model, spec = module.ema_model, module.job.data.spec
+        context = module.job.evaluation_of(module.ema_model)
+        model, spec = context.model, module.job.data.spec
         if isinstance(model, Encodes):
-            batches = list(module.job.evaluation_of(model).batches(self.items))
+            batches = list(context.batches(self.items))
             codes, items = torch.cat([model.encode(b["x"]) for b in batches]), [b["x"] for b in batches]
             labels = torch.cat([batch["label"] for batch in batches]) if "label" in spec else None
         else:
