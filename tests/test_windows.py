@@ -14,6 +14,7 @@ from unittest.mock import Mock
 
 import psutil
 import pytest
+from torch.torch_version import TorchVersion
 
 import genexp
 from genexp import files, shell
@@ -130,5 +131,6 @@ def test_a_worker_hears_a_stop_and_follows_a_parent_that_did_not_start_it():
 
 def test_ranks_ask_for_neither_nccl_nor_libuv(windows, monkeypatch):
     monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr("torch.__version__", TorchVersion("2.14.1+cpu"))
     monkeypatch.setattr("torch.distributed.is_nccl_available", lambda: False)
     assert (UpdatewiseDDP(None).process_group_backend, os.environ) == ("gloo", {"USE_LIBUV": "0"})

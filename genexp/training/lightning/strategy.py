@@ -4,6 +4,7 @@ import atexit
 import os
 from datetime import timedelta
 
+import torch
 import torch.distributed as dist
 from pytorch_lightning.plugins.environments import TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
@@ -22,8 +23,8 @@ class UpdatewiseDDP(DDPStrategy):
 
     def __init__(self, timeout: float | None) -> None:
         waiting = timedelta(seconds=timeout or TIMEOUT_SECONDS)
-        # Torch for Windows is built with neither NCCL nor libuv, and would ask for both.
-        if shell.IS_WINDOWS:
+        # Torch for Windows has no NCCL, and before 2.16 no libuv, yet would ask for both.
+        if shell.IS_WINDOWS and torch.__version__ < "2.16":
             os.environ.setdefault("USE_LIBUV", "0")
         super().__init__(
             cluster_environment=TorchElasticEnvironment(),
