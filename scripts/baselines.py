@@ -3,7 +3,7 @@
 plain:  Lightning as its tutorials write it: a DataLoader with per-image transforms and workers, fp32,
         `self.log`, and the Trainer's defaults.
 expert: the best that stock switches give: a bare loop, data on the device, channels-last, fused Adam, no
-        logging; on a GPU also bf16 and `torch.compile(mode="reduce-overhead")`.
+        logging, and bf16 wherever genexp uses it; on a GPU also `torch.compile(mode="reduce-overhead")`.
 """
 
 import os
@@ -28,12 +28,14 @@ class Recipe:
     lr: float = 2e-4
     betas: tuple[float, float] = (0.5, 0.999)
     compiles: bool = True  # torch.compile refuses a gradient penalty's double backward
+    bf16: bool = False  # for `expert`
 
 
 class Clock:
     """Seconds per step, over windows of `window` steps. The first window warms up."""
 
-    def __init__(self, window, device):
+    def __init__(self, window, device, now=time.perf_counter):
+        self.now = now
         self.window, self.on_gpu, self.steps, self.marks = window, device == "cuda", 0, []
 
     def tick(self):
@@ -41,7 +43,7 @@ class Clock:
         if self.steps % self.window == 0:
             if self.on_gpu:
                 torch.cuda.synchronize()
-            self.marks.append(time.perf_counter())
+            self.marks.append(self.now())
 
     def seconds(self):
         return [(end - start) / self.window for start, end in zip(self.marks, self.marks[1:], strict=False)]
@@ -122,7 +124,7 @@ def expert(recipe, arrays, batch_size, steps, device, folder, after_step):
         for parameters, optimizer, loss_of in updates:
             for parameter in parameters:
                 parameter.requires_grad = True
-            with torch.autocast(device, torch.bfloat16, enabled=on_gpu):
+            with torch.autocast(device, torch.bfloat16, enabled=recipe.bf16):
                 loss = loss_of(batch)
             loss.backward()
             optimizer.step()

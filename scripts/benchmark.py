@@ -3,18 +3,19 @@
     python scripts/benchmark.py                     # the classic workloads, on a GPU if there is one
     python scripts/benchmark.py models              # every model's default config
     python scripts/benchmark.py vae dcgan --device cpu
+    python scripts/benchmark.py models --cpu-time --only genexp expert    # on a machine that is busy
 
-genexp runs as `genexp train`, with its default logging and weight averaging, and its figure is the throughput
-that it logs. Each figure is the median over windows of steps, after a first window that warms up.
+genexp runs as `genexp train`, with its default logging and weight averaging. Each figure is the median over
+windows of steps, after a first window that warms up.
 """
 
 import argparse
 import multiprocessing
 import os
-import re
 import resource
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,6 +35,8 @@ from genexp.launch.prepare import prepare
 from genexp.models import Step
 from genexp.runs.catalogue import built_in_configs
 from genexp.stopping import die_with
+from genexp.training.devices import uses_bf16
+from genexp.training.engine import Engine
 
 
 @dataclass
@@ -84,25 +87,20 @@ def training_arrays(data):
     return {name: rows for table in data.tables for name, rows in table.read(table.splits["train"]).items()}
 
 
-def time_genexp(overrides, window, steps, device, folder):
-    timing = [
-        f"trainer.max_steps={steps}",
-        f"trainer.log_every_n_steps={window}",
-        f"trainer.accelerator={device}",
-    ]
-    genexp_command(["train", *overrides, *timing, "trainer.limit_val_batches=0", f"out={folder}"])
-    rates = re.findall(r"speed/steps_per_second ([\d.e+]+)", Path(folder, "train.log").read_text())
-    return [1 / float(rate) for rate in rates[1:]]
+def time_genexp(overrides, clock, steps, device, folder):
+    advance = Engine.advance
+    Engine.advance = lambda engine: (advance(engine), clock.tick())
+    timing = [f"trainer.max_steps={steps}", f"trainer.accelerator={device}", "trainer.limit_val_batches=0"]
+    genexp_command(["train", *overrides, *timing, f"out={folder}"])
 
 
-def time_baseline(loop, workload, overrides, window, steps, device, folder):
-    job = job_of(overrides)
+def time_baseline(loop, workload, overrides, clock, steps, device, folder):
+    job = job_of([*overrides, f"trainer.accelerator={device}"])
     recipe = workload.recipe() if workload.recipe else own_recipe(job, device)
+    recipe.bf16 = uses_bf16(job.settings.trainer, job.model)
     ours, theirs = (sum(p.numel() for p in each.parameters()) for each in (job.model, recipe.networks))
     assert abs(ours / theirs - 1) < 0.02, f"the networks differ: {ours:,} and {theirs:,} weights"
-    clock = baselines.Clock(window, device)
     loop(recipe, training_arrays(job.data), job.settings.feed.batch_size, steps, device, folder, clock.tick)
-    return clock.seconds()
 
 
 def measure(name, contender, args, scratch):
@@ -110,15 +108,16 @@ def measure(name, contender, args, scratch):
     die_with(os.getppid())
     workload = (CLASSIC | MODELS)[name]
     overrides, window = workload.overrides.format(scratch=scratch).split(), workload.window[args.device]
-    run = (window, window * (workload.windows + 1), args.device, tempfile.mkdtemp(dir=scratch))
+    clock = baselines.Clock(window, args.device, time.process_time if args.cpu_time else time.perf_counter)
+    run = (clock, window * (workload.windows + 1), args.device, tempfile.mkdtemp(dir=scratch))
     if not args.verbose:
         for stream in (sys.stdout, sys.stderr):
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if contender == "genexp":
-        seconds = time_genexp(overrides + args.set, *run)
+        time_genexp(overrides + args.set, *run)
     else:
-        seconds = time_baseline(getattr(baselines, contender), workload, overrides, *run)
-    return 1000 * median(seconds), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        time_baseline(getattr(baselines, contender), workload, overrides, *run)
+    return 1000 * median(clock.seconds()), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def write_pictures(folder, side, count):
@@ -143,8 +142,13 @@ def main():
         "--set", nargs="+", default=[], metavar="KEY=VALUE", help="further overrides for genexp"
     )
     parser.add_argument("--rounds", type=int, default=1, help="on a noisy host, take turns and keep the best")
+    parser.add_argument("--cpu-time", action="store_true", help="count CPU time, in place of the clock's")
     parser.add_argument("--verbose", action="store_true")
     args = parser.parse_args()
+    if args.cpu_time and (args.device != "cpu" or "plain" in args.only):
+        parser.error(
+            "CPU time would miss a GPU's work and plain's workers: --device cpu --only genexp expert"
+        )
     print(
         f"{'ms a step':<22}"
         + "".join(f"{name:>10}" for name in args.only)
@@ -161,7 +165,7 @@ def main():
             results = {contender: min(measured) for contender, measured in rounds.items()}
             line = f"{name:<22}" + "".join(f"{ms:>10.3f}" for ms, _ in results.values())
             if ours := results.pop("genexp", None):
-                ratios = ", ".join(f"{ms / ours[0]:.1f}x {other}" for other, (ms, _) in results.items())
+                ratios = ", ".join(f"{ms / ours[0]:.2f}x {other}" for other, (ms, _) in results.items())
                 line += f"   {ratios}; {ours[1]:.0f} MB"
             print(line, flush=True)
 
