@@ -2,14 +2,18 @@
 
 import argparse
 import re
+import runpy
 import shlex
+import tomllib
 from importlib import import_module
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import genexp
+from genexp.cli.main import COMMANDS
 from genexp.config.compose import argument_parser, composing
 from tests.support import QUICK, ROOT, scalars
 
@@ -43,6 +47,66 @@ def test_commands_parse_and_links_lead_somewhere(page, monkeypatch):
             parser.parse_intermixed_args(arguments)
     for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
         assert (page.parent / link).exists(), link
+
+
+def mentioned(page):
+    """Every command of a page, in a block or within a sentence. Capitals and dots are placeholders."""
+    prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
+    for line in [*"".join(blocks(page)).replace("\\\n", " ").splitlines(), *re.findall(r"`([^`]+)`", prose)]:
+        for command in re.split(r"\s+&&\s+", line.strip()):
+            if re.match(r"(genexp|pip|python3?|tensorboard|torchrun) ", command):
+                yield [word for word in shlex.split(command, comments=True) if word != "..."]
+
+
+class Parsed(Exception):
+    pass
+
+
+def parse_script(script, arguments, monkeypatch):
+    parse = argparse.ArgumentParser.parse_args
+
+    def only_parse(parser):
+        raise Parsed(parse(parser, arguments))
+
+    with monkeypatch.context() as patch, pytest.raises(Parsed):
+        patch.syspath_prepend(ROOT / "scripts")
+        patch.setattr(argparse.ArgumentParser, "parse_args", only_parse)
+        runpy.run_path(str(ROOT / script), run_name="__main__")
+
+
+def parse_genexp(name, *arguments):
+    """A sentence may leave out what is required, but names no command or flag that does not exist."""
+    assert name in COMMANDS
+    parser = argument_parser(name) if name in ("train", "inspect") else argparse.ArgumentParser()
+    getattr(import_module(f"genexp.cli.{name}"), "add_arguments", id)(parser)
+    assert {word.partition("=")[0] for word in arguments if word.startswith("-")} <= set(
+        parser._option_string_actions
+    )
+
+
+@pytest.mark.posix
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_other_programs_and_commands_within_sentences_parse(page, monkeypatch):
+    from tensorboard.plugins.core.core_plugin import CorePluginLoader
+    from torch.distributed.run import get_args_parser
+
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    for program, first, *rest in (words for words in mentioned(page) if len(words) > 1):
+        if program == "genexp":
+            parse_genexp(first, *rest)
+        elif program == "torchrun":
+            parse_genexp(*get_args_parser().parse_args([first, *rest]).training_script_args)
+        elif program == "tensorboard":
+            CorePluginLoader().define_flags(parser := argparse.ArgumentParser())
+            parser.parse_args([first, *rest])
+        elif program == "pip":
+            assert first == "install"
+            assert {word for word in rest if word.startswith("-")} <= {"-c", "-e", "--index-url"}
+            assert set(re.findall(r"\w+", " ".join(re.findall(r"\[(.*?)\]", " ".join(rest))))) <= set(extras)
+        elif first == "-m":
+            assert find_spec(rest[0])
+        else:
+            parse_script(first, rest, monkeypatch)
 
 
 def test_the_readme_runs_at_a_tiny_size(cli, tmp_path, monkeypatch):
