@@ -21,15 +21,19 @@ CONVOLUTIONAL = "data.size=8 network=dcgan model.network.width=2"
 TRANSLATOR = "data.size=8 model.generator.width=2 model.discriminator.width=2"
 PIXELS = "data.size=4 model.output=binary model.head_width=4"
 POINTS = "data=ring data.count=200 model.network.decoder_widths=[4] model.network.encoder_widths=[4]"
+UNET = "data.size=8 model.network={grid:4,widths:[4,4],blocks:[1,1],attention:1,embedding_size:4}"
 SIZES = {
     "autoencoder": CONVOLUTIONAL,
     "cgan": f"{CONVOLUTIONAL} model.label_size=2",
     "cyclegan": f"{TRANSLATOR} model.generator.blocks=1 model.pool_size=2",
+    "diffusion": f"{UNET} model.path=ddpm model.prediction=noise model.conditional=true sampler.steps=3",
     "energy": f"{CONVOLUTIONAL} model.buffer_size=4",
+    "flow_matching": f"{UNET} model.precondition=true model.guide_steps=1 sampler.autoguidance=2",
     "gan": CONVOLUTIONAL,
     "gan_points": f"{POINTS} model.components=2",
     "gan_resize_conv": "data.size=16 network=resize_conv model.network.width=2",
     "gmm": "data.size=8 model.components=2 model.observation=bernoulli",
+    "mean_flow": "data=ring data.count=200 model.network.widths=[4] model.network.embedding_size=4",
     "pix2pix": TRANSLATOR,
     "pixel_cnn": f"{PIXELS} model.network.layers=2 model.network.width=4",
     "pixel_rnn": f"{PIXELS} model.network.layers=1 model.network.hidden=2",

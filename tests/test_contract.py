@@ -26,7 +26,8 @@ VARIANTS = [
     "model=pixel_transformer data=colour_digits data.size=8 data.colours=8",
 ]
 CASES = [f"model={name}" for name in built_in_configs("model")] + VARIANTS
-SMALL = ["data.batch_size=4", "trainer.limit_val_batches=0"]
+# A schedule that decays would follow trainer.max_steps, which these tests change.
+SMALL = ["data.batch_size=4", "trainer.limit_val_batches=0", "module.schedule=constant"]
 
 
 @pytest.fixture(scope="module", params=CASES)

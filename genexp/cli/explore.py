@@ -3,7 +3,16 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from genexp.cli.options import add_out, add_run, load_model, refuse_flags, user_path, work_of
+from genexp.cli.options import (
+    add_out,
+    add_overrides,
+    add_run,
+    load_model,
+    refuse_flags,
+    refuse_sampler,
+    user_path,
+    work_of,
+)
 from genexp.console import log
 from genexp.errors import UserError
 
@@ -13,6 +22,7 @@ MOST_STEPS = 64
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
+    add_overrides(parser, "sampler.steps=8, for a flow")
     add_out(parser, "outputs/explore")
     parser.add_argument(
         "--dims",
@@ -45,6 +55,7 @@ def run(args: Namespace) -> None:
     from genexp.inference.output import Output, Piece
 
     model = load_model(args, "explore")
+    refuse_sampler(model, args)
     ends, condition = None, args.condition
     if args.between:
         if model.spec["x"].kind != "picture":

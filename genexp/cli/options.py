@@ -52,6 +52,12 @@ def load_model(args: Namespace, command: str | None) -> Any:
     return require(model, command) if command else model
 
 
+def refuse_sampler(model: Any, args: Namespace) -> None:
+    """For the commands that decode codes, which only a flow does by its sampler."""
+    if not hasattr(model, "invert") and any(key.startswith("sampler.") for key in args.typed):
+        raise UserError("Sampler keys have no effect: this model decodes a code as it is. Leave them out.")
+
+
 def work_of(model: Any, args: Namespace, *flags: str) -> tuple[object, ...]:
     """All that a command's results depend on, beside its inputs."""
     weights = (tensor.cpu().float().numpy() for tensor in model.state_dict().values())

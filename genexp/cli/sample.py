@@ -11,7 +11,7 @@ from genexp.cli.options import (
     load_model,
     positive,
     refuse_flags,
-    sampler_flags,
+    refuse_sampler,
     user_path,
     work_of,
 )
@@ -97,10 +97,7 @@ def _codes(args: Namespace, model: Any, condition: str | list[str] | None) -> tu
 
     if not isinstance(model, Decodes):
         refuse_flags(args, "this model has no latent code", "codes")
-    if sampler_flags(args) or any(each.lstrip("+").startswith("sampler.") for each in args.overrides):
-        raise UserError(
-            "Sampler keys have no effect with --codes, which are decoded as they are. Leave them out."
-        )
+    refuse_sampler(model, args)
     if model.condition_field is None:
         refuse_flags(args, "with --codes nothing is drawn", "seed")
     codes, conditions = read_codes(args.codes, model.code_size)

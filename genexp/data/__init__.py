@@ -10,7 +10,7 @@ __getattr__, __all__ = public_names(
         "cache": ["cache_folder"],
         "sources.standard": ["cifar10", "digits", "fashion_mnist", "mnist", "mnist_usps", "usps"],
         "sources.digit_tasks": ["colour_digits", "digit_domains", "digit_pairs"],
-        "sources.toy2d": ["grid", "ring"],
+        "sources.toy2d": ["grid", "ring", "swiss_roll"],
         "sources.torch_dataset": ["from_torch"],
         "sources.folder": ["folder"],
         "sources.domains": ["paired", "unpaired"],

@@ -18,7 +18,7 @@ from genexp.errors import UserError
 from genexp.unused import no_effect
 
 HELD_OUT, FEWEST_STACKS = 0.1, 6
-NEW_TRAITS = ("columns", "own_range", "own_type", "bands", "mask")
+NEW_TRAITS = ("columns", "own_range", "own_type", "bands", "mask", "extent")
 
 
 @dataclass

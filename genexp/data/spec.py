@@ -31,6 +31,7 @@ class Field:
     vocabularies: dict[str, tuple[str, ...]] = field(default_factory=dict)  # attribute -> its values
     modes: tuple[tuple[float, ...], ...] = ()  # centres of a known mixture of points
     mode_sigma: float = 0.0
+    extent: float = 0.0  # of a known distribution in the plane: histograms span -extent to extent
     columns: tuple[str, ...] = ()  # the names of a point's numbers
     own_range: tuple[float, ...] = ()  # of measurements: the values that -1 and 1 stand for
     own_type: str = ""  # of measurements: their NumPy type

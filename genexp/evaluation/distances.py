@@ -70,3 +70,17 @@ def _share_within(items: Tensor, centres: Tensor, k: int) -> float:
     reach = torch.cat(radii)
     inside = [(torch.cdist(part, centres) <= reach).any(1) for part in items.split(BLOCK)]
     return torch.cat(inside).double().mean().item()
+
+
+def jensen_shannon(x: Tensor, y: Tensor, extent: float, bins: int = 64) -> float:
+    """The divergence in nats between two sets' histograms over the plane. One more cell holds all strays."""
+
+    def histogram(points: Tensor) -> Tensor:
+        column, row = ((points.double() / extent + 1) / 2 * bins).floor().T
+        is_inside = (column.minimum(row) >= 0) & (column.maximum(row) < bins)
+        cells = torch.where(is_inside, row * bins + column, bins**2).long()
+        return cells.bincount(minlength=bins**2 + 1).double() / len(points)
+
+    p, q = histogram(x), histogram(y)
+    entropy = torch.special.entr
+    return (entropy((p + q) / 2) - (entropy(p) + entropy(q)) / 2).sum().item()

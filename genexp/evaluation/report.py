@@ -9,7 +9,7 @@ from typing import Any
 
 from genexp.errors import UserError, suggest
 from genexp.evaluation.context import EvalContext, exact
-from genexp.evaluation.figures import completions, latent, samples, translation
+from genexp.evaluation.figures import completions, flows, latent, samples, translation
 from genexp.evaluation.media import Media
 from genexp.evaluation.metrics import registry
 from genexp.evaluation.metrics.base import Metric, SampleMetric, compared
@@ -21,7 +21,7 @@ from genexp.models.protocols import Samples
 from genexp.runs.modes import Mode
 from genexp.unused import no_effect
 
-FIGURES = (samples.figures, latent.figures, completions.figures, translation.figures)
+FIGURES = (samples.figures, latent.figures, flows.figures, completions.figures, translation.figures)
 ROUGH_MARGIN = 0.5
 BYTES_PER_SAMPLE = 1024  # the least that scores keep of each
 FEATURES_NEED = {

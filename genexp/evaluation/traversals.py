@@ -52,8 +52,8 @@ def decoded(model: Decodes, codes: Tensor, labels: Tensor | None = None) -> Tens
 
 
 def strongest_dims(model: Decodes, codes: Tensor, labels: Tensor | None = None) -> list[int]:
-    """All dimensions, those first that change the items of `codes` most. A VAE leaves some unused."""
-    dims = list(range(model.code_size))
+    """The dimensions, those first that change the items of `codes` most. A VAE leaves some unused."""
+    dims = list(range(model.leading_dims))
     ends = (decoded(model, along(code, dims, 2), labels) for code in codes)
     change = torch.stack([pair.diff(dim=1).flatten(1).square().sum(1) for pair in ends]).sum(0)
     return change.argsort(descending=True, stable=True).tolist()

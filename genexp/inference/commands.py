@@ -18,15 +18,22 @@ NEEDS = {
 
 
 def commands_for(model: object) -> list[str]:
-    """`model` may be a class."""
-    return [command for command, methods in NEEDS.items() if any(hasattr(model, name) for name in methods)]
+    """`model` may be a class. One with `data_needed` serves some commands on one form of data only."""
+    needed, form = getattr(model, "data_needed", {}), getattr(getattr(model, "spec", None), "form", None)
+    return [
+        command
+        for command, methods in NEEDS.items()
+        if any(hasattr(model, name) for name in methods) and form in (None, needed.get(command, form))
+    ]
 
 
 def require(model: object, command: str) -> Any:
     """The model, if it can serve the command."""
     if command not in (able := commands_for(model)):
+        form = getattr(model, "data_needed", {}).get(command)
+        what = f"{command} anything but {form}" if form else command
         raise UserError(
-            f"This run's model, {type(model).__name__}, cannot {command}. "
+            f"This run's model, {type(model).__name__}, cannot {what}. "
             f"Commands that work on it: {', '.join(able)}."
         )
     return model

@@ -1,4 +1,4 @@
-"""The latent codes of a user's items: by the model's encoder or, where it has none, by projection."""
+"""The latent codes of a user's items: by the model's encoder, by its flow run backwards, or by projection."""
 
 from collections.abc import Iterable
 from itertools import islice
@@ -14,7 +14,7 @@ from genexp.inference.codes import code_rows
 from genexp.inference.output import Output
 from genexp.inference.writing import media_file, name_like, results_of, table_file
 from genexp.models.conditions import Condition, words_for
-from genexp.models.protocols import Decodes, Encodes
+from genexp.models.protocols import Decodes, Encodes, Flows
 
 STEPS = 100
 STARTS = 512  # random codes, from the nearest of which a search begins
@@ -32,7 +32,8 @@ class Encoder:
     ) -> None:
         self.model, self.seed, self.steps = model, seed, steps
         self.labels = model.labels_for(condition, STARTS, seed)
-        if not isinstance(model, Encodes):
+        self.guesses_labels = self.labels is not None and bool((self.labels != self.labels[0]).any())
+        if not isinstance(model, Encodes) and (self.guesses_labels or not isinstance(model, Flows)):
             with exact(model.device, seed, "starts"):
                 self.starts = torch.randn(STARTS, model.code_size).to(model.device)
                 seen = Accumulator()
@@ -45,9 +46,14 @@ class Encoder:
         with exact(self.model.device, self.seed, "encode"):
             if isinstance(self.model, Encodes):
                 return self.model.encode(x), self._labels(torch.zeros(len(x), dtype=torch.long))
-            nearest = torch.cdist(_outline(x), self.outlines).argmin(1)
-            labels = self._labels(nearest)
+            if isinstance(self.model, Flows):
+                labels = self._labels(self._nearest(x) if self.guesses_labels else torch.zeros(len(x)).long())
+                return self.model.invert(x, labels), labels
+            labels = self._labels(nearest := self._nearest(x))
             return project(self.model, x, self.starts[nearest], labels, self.steps), labels
+
+    def _nearest(self, x: Tensor) -> Tensor:
+        return torch.cdist(_outline(x), self.outlines).argmin(1)
 
     def _labels(self, rows: Tensor) -> Tensor | None:
         return None if self.labels is None else self.labels[rows]

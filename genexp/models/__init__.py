@@ -18,6 +18,8 @@ __getattr__, __all__ = public_names(
         "latent.gmm": ["GaussianMixture"],
         "autoregressive.pixels": ["PixelModel"],
         "autoregressive.wavenet": ["WaveNet"],
+        "diffusion.flow_matching": ["Diffusion", "FlowMatching"],
+        "diffusion.mean_flow": ["MeanFlow"],
         "translation.cyclegan": ["CycleGan"],
         "translation.shared_latent": ["SharedLatent"],
         "translation.pix2pix": ["Pix2Pix"],

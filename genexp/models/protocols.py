@@ -38,6 +38,9 @@ class Samples(Model):
         """Draw `n` items, using torch's default generators. Further keywords are its `sampler` keys."""
         raise NotImplementedError
 
+    def check_sampler(self) -> None:
+        """Once `sampler` is set: refuse, or drop, keys that this model's other settings leave idle."""
+
     @property
     def block_size(self) -> int:
         """How many items are drawn at once."""
@@ -116,6 +119,11 @@ class Decodes(Samples):
     code_size: int
     whole_blocks = True  # one pass is quick
 
+    @property
+    def leading_dims(self) -> int:
+        """Among how many of the code's first dimensions to look for those that matter most."""
+        return self.code_size
+
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         raise NotImplementedError
 
@@ -139,6 +147,17 @@ class Decodes(Samples):
 class Encodes(Protocol):
     def encode(self, x: Tensor) -> Tensor:
         """Each item's code, (N, code_size): the mean, where the encoder gives a distribution."""
+
+
+@runtime_checkable
+class Flows(Protocol):
+    """Decodes in many steps, which `sampler` keys steer, and which can be run backwards."""
+
+    def trajectory(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
+        """`decode`, with every state on the way: (steps + 1, N, *item)."""
+
+    def invert(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
+        """The codes that `decode` takes to `x`, (N, code_size)."""
 
 
 @runtime_checkable

@@ -21,7 +21,7 @@ FORMAT_KEY = "read_as_format"  # only in runs of an earlier format
 
 FORMS: dict[Form, str] = {
     "pictures": "pictures (such as data=digits, mnist, folder or palette)",
-    "points": "points (data=ring or grid, or a table with data=folder)",
+    "points": "points (data=ring, grid or swiss_roll, or a table with data=folder)",
     "sound": "sound (data=tones or audio)",
     "paired": "pairs of pictures (data=digit_pairs or paired)",
     "unpaired": "two sets of pictures (data=digit_domains or unpaired)",

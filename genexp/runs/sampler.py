@@ -30,3 +30,4 @@ def set_sampler(model: Model, section: dict[str, Any]) -> None:
             known = list(inspect.signature(model.generate).parameters)[2:]
             hint = suggest(name, known).rstrip(".") if known else "It has no sampler keys"
             no_effect(f"sampler.{name}", f"it means nothing to {type(model).__name__}. {hint}")
+    model.check_sampler()

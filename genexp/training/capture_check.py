@@ -55,6 +55,7 @@ def _problem(func: Any, args: Any, values: list[Any]) -> str | None:
     if is_dynamic:
         return "makes a tensor whose shape depends on values"
     devices = {value.device.type for value in values if isinstance(value, Tensor) and value.dim()}
+    devices.discard("meta")  # holds no data: forward-mode derivatives work out shapes there
     if (func is aten.lift_fresh.default and args[0].dim()) or len(devices) > 1:
         return "copies a tensor between the host and the device"
     return None

@@ -1,16 +1,17 @@
-"""Mixtures of Gaussians in the plane, whose modes are known."""
+"""Known distributions in the plane: mixtures of Gaussians, and a spiral."""
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 
 from genexp.data.assembly import Items, point_set
 from genexp.data.dataset import Dataset
 from genexp.data.labels.attributes import Labels
-from genexp.data.splits import TRAIN
+from genexp.data.splits import TEST, TRAIN, VAL
 from genexp.errors import UserError
 from genexp.limits import require_memory
 
 BYTES_PER_POINT = 250  # while they are being split
+ROLL_EXTENT = 4.0
 
 
 def ring(
@@ -33,6 +34,18 @@ def grid(
     _require_room(side**2, count)
     line = spacing * (np.arange(side) - (side - 1) / 2)
     return _mixture(np.array([(x, y) for x in line for y in line]), sigma, count)
+
+
+def swiss_roll(noise: NonNegativeFloat = 0.15, count: PositiveInt = 20_000) -> Dataset:
+    """Each split has `count` points, since two histograms agree only if both are full."""
+    require_memory(3 * BYTES_PER_POINT * count, f"data.count={count}", "Lower it.")
+    random = np.random.RandomState(0)
+    angle = random.uniform(1.5 * np.pi, 4.5 * np.pi, (3 * count, 1))
+    spiral = angle / 4 * np.hstack([np.cos(angle), np.sin(angle)])  # its end lies at 3.53
+    points = (spiral + noise * random.standard_normal(spiral.shape)).astype(np.float32)
+    items = Items({"x": points}, np.arange(3 * count), np.repeat([TRAIN, VAL, TEST], count))
+    items.traits["x"] = {"extent": ROLL_EXTENT}
+    return point_set(items)
 
 
 def _require_room(modes: int, count: int) -> None:

@@ -5,7 +5,7 @@ import torch
 from genexp.data.batches import Batch
 from genexp.evaluation.context import EvalContext
 from genexp.evaluation.media import Media, grid, show
-from genexp.models.protocols import Completes, completion_options, kept_count
+from genexp.models.protocols import Completes, Flows, completion_options, kept_count
 
 KEPT_SHARES = {"completions_half_hidden": 0.5, "completions_three_quarters_hidden": 0.25}
 PICTURES, ENDINGS, CLIPS = 8, 4, 4
@@ -13,7 +13,9 @@ PICTURES, ENDINGS, CLIPS = 8, 4, 4
 
 def figures(context: EvalContext) -> dict[str, Media]:
     model, field = context.model, context.data.spec.fields.get("x")
-    if not isinstance(model, Completes) or field is None:
+    if not isinstance(model, Completes) or field is None or field.kind == "points":
+        return {}
+    if isinstance(model, Flows) and not context.thorough:  # inpainting would take longer than the scores
         return {}
     if field.kind == "sound":
         candidates = context.take(8 * CLIPS)

@@ -6,6 +6,7 @@ from genexp.evaluation.context import EvalContext
 from genexp.evaluation.metrics import (
     autoregressive,
     custom,
+    flows,
     in_features,
     latent,
     measured,
@@ -23,6 +24,7 @@ METRICS: tuple[type[Metric], ...] = (
     photos.DinoDistance,
     samples.Chamfer,
     samples.KnownModes,
+    samples.JensenShannon,
     samples.ColourDistance,
     in_features.ByClassifier,
     in_features.InDinov2,
@@ -31,6 +33,7 @@ METRICS: tuple[type[Metric], ...] = (
     latent.Reconstruction,
     latent.EstimatedLikelihood,
     latent.Midpoints,
+    flows.FlowLikelihood,
     autoregressive.ExactLikelihood,
     translation.Translation,
     translation.Adaptation,

@@ -9,12 +9,12 @@ from torch.nn.functional import avg_pool2d
 
 from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.context import EvalContext
-from genexp.evaluation.distances import chamfer_distance
+from genexp.evaluation.distances import chamfer_distance, jensen_shannon
 from genexp.evaluation.metrics.base import SampleMetric
 from genexp.evaluation.metrics.modes import mode_scores
 from genexp.evaluation.metrics.swd import Descriptors, sliced_wasserstein
 from genexp.evaluation.neighbours import neighbour_ratio, query_count
-from genexp.models.protocols import Decodes
+from genexp.models.protocols import Decodes, Flows
 from genexp.runs.modes import Mode
 
 MOST_FOR_CHAMFER, MOST_FOR_VARIETY = 2500, 256
@@ -34,7 +34,9 @@ class SlicedWasserstein(SampleMetric):
 
     def is_routine(self) -> bool:
         # Decoding is one pass. A model that draws slowly, and has another score, skips this in training.
-        return isinstance(self.model, Decodes) or self.context.thorough
+        return (
+            isinstance(self.model, Decodes) and not isinstance(self.model, Flows)
+        ) or self.context.thorough
 
     def update(self, x: Tensor, asked: Tensor | None) -> None:
         self.descriptors.add(x)
@@ -84,6 +86,18 @@ class KnownModes(_KeepsRows):
 
     def compute(self) -> dict[str, float]:
         return mode_scores(self.kept["items"], self.spec["x"])
+
+
+class JensenShannon(_KeepsRows):
+    modes: ClassVar[dict[str, Mode]] = {"jensen_shannon": "min"}
+    is_free = True
+
+    def applies(self) -> bool:
+        return super().applies() and bool(self.spec["x"].extent)
+
+    def compute(self) -> dict[str, float]:
+        real = self.context.take(self.context.settings.samples)["x"].cpu()
+        return {"jensen_shannon": jensen_shannon(self.kept["items"], real, self.spec["x"].extent)}
 
 
 class ColourDistance(_KeepsRows):

@@ -1,0 +1,16 @@
+# @package _global_
+# A flow or a diffusion on points.
+defaults:
+  - override /network: denoising_mlp
+
+model:
+  time_shift: 0.4
+sampler:
+  shift: 0.4
+  guidance: 1.0
+data:
+  batch_size: 512
+evaluation:
+  samples: 2000
+trainer:
+  max_steps: 3000

@@ -1,0 +1,1 @@
+"""Networks that read a noisy item and its time, for flow matching and diffusion."""
