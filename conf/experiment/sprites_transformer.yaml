@@ -21,3 +21,4 @@ module:
 
 trainer:
   max_steps: 1200
+  val_check_interval: 400

@@ -32,3 +32,4 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   pixel_pointer: {palette: true}
+  pixel_muon: {device: cpu}
