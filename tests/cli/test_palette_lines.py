@@ -3,8 +3,14 @@ import pytest
 from PIL import Image
 
 from genexp.data import palette
+from tests.support import checkpoint
 
-QUICK = ("model=pixel_cnn", "model.network.layers=1", "trainer.max_steps=1", "trainer.limit_val_batches=0")
+QUICK = (
+    "model=pixel_transformer",
+    "model.network.layers=1",
+    "trainer.max_steps=1",
+    "trainer.limit_val_batches=0",
+)
 COLOURS = np.array([(255, 255, 255), (200, 0, 0), (0, 0, 90), (0, 70, 0), (200, 0, 0)])  # 4 is 1 again
 LINES = np.random.default_rng(0).integers(5, size=(70, 20))
 
@@ -24,6 +30,10 @@ def complete(cli, run, tmp_path):
         return cli("complete", run, tmp_path / "tops.txt", *flags, "--out", tmp_path / out)
 
     return call
+
+
+def test_the_transformer_gets_its_pointer_on_data_with_a_palette(run):
+    assert checkpoint(run)["config"]["model"]["output"] == "pointer"
 
 
 def test_each_line_is_finished_in_its_place(complete, tmp_path):
