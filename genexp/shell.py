@@ -26,6 +26,6 @@ def _for_windows(word: str) -> str:
     in_cmd = "PROMPT" in os.environ  # only cmd.exe sets it
     if not in_cmd and re.search(r'[$`"]', word):
         return "'" + word.replace("'", "''") + "'"
-    parts = word.split("%") if in_cmd else [word]
+    parts = word.split("%") if in_cmd else [word]  # no variable has quotes in its name
     # A program's own parser takes a backslash before a quote for an escape.
-    return "^%".join('"' + re.sub(r'(\\+)(?="|$)', r"\1\1", part).replace('"', '""') + '"' for part in parts)
+    return "%".join('"' + re.sub(r'(\\+)(?="|$)', r"\1\1", part).replace('"', '""') + '"' for part in parts)

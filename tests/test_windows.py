@@ -20,7 +20,7 @@ import genexp
 from genexp import files, shell
 from genexp.stopping import Relay
 from genexp.training.lightning.strategy import UpdatewiseDDP
-from tests.support import CENTRE, QUICK, checkpoint, record
+from tests.support import CENTRE, QUICK, checkpoint, record, scalars
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_a_string_of_overrides_keeps_its_backslashes(tmp_path, monkeypatch):
         ("runs/a=1", "runs/a=1", None),
         (r"my runs\a=1,b=2", r'"my runs\a=1,b=2"', None),
         ("Tom's & Jo's\\", "\"Tom's & Jo's\\\\\"", None),
-        ("%PATH%", '""^%"PATH"^%""', '"%PATH%"'),
+        ("%PATH%", '""%"PATH"%""', '"%PATH%"'),
         ("$HOME's", '"$HOME\'s"', "'$HOME''s'"),
     ],
 )
@@ -134,3 +134,11 @@ def test_ranks_ask_for_neither_nccl_nor_libuv(windows, monkeypatch):
     monkeypatch.setattr("torch.__version__", TorchVersion("2.14.1+cpu"))
     monkeypatch.setattr("torch.distributed.is_nccl_available", lambda: False)
     assert (UpdatewiseDDP(None).process_group_backend, os.environ) == ("gloo", {"USE_LIBUV": "0"})
+
+
+def test_a_step_that_is_quicker_than_a_tick_of_the_clock_has_a_speed(train, monkeypatch):
+    """Windows' time.monotonic moves in ticks of 16 ms."""
+    coarse = Mock(wraps=time, monotonic=lambda: 0.0)
+    monkeypatch.setattr("genexp.training.lightning.callbacks.losses.time", coarse)
+    run = train(*CENTRE, "trainer.log_every_n_steps=1")
+    assert min(speed for _, speed in scalars(run, "speed/steps_per_second")) > 0

@@ -6,6 +6,7 @@ defaults:
   - override /network: mlp
   - override /objective: non_saturating
   - override /regulariser: none
+  - override /preset: none
 
 data:
   batch_size: 64

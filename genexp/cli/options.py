@@ -28,7 +28,9 @@ def add_out(parser: ArgumentParser, default: str) -> None:
 
 
 def user_path(text: str) -> Path:
-    return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's own raises on a name such as ~results
+    """A name such as ~results stays as it is. Path's own method would raise, and Windows invent a user."""
+    expanded, home = (Path(os.path.expanduser(each)) for each in (text, Path(*Path(text).parts[:1])))  # noqa: PTH111
+    return expanded if home.is_dir() else Path(text)
 
 
 def positive(text: str) -> int:

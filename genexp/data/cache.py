@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -48,7 +48,7 @@ def digests_of(rows: np.ndarray) -> np.ndarray:
 
 
 def stamp_of(file: Path | os.DirEntry[str]) -> tuple[int, ...]:
-    """Changes whenever the file does, even when a copy keeps the old size and date."""
+    """Changes whenever the file does; except on Windows, even when a copy keeps the old size and date."""
     status = file.stat()
     return status.st_size, status.st_mtime_ns % 2**63, status.st_ctime_ns % 2**63  # any date fits int64
 
@@ -79,13 +79,14 @@ def cached_files(name: str, key: object, version: object, build: Callable[[Path,
         with locked(slot / "lock"):
             if not (arrays := _open(entry)):
                 outdated = [path for path in slot.iterdir() if path.is_dir() and path != partial]
+                outdated.sort(key=lambda path: path.stat().st_mtime, reverse=True)
                 shutil.rmtree(partial, ignore_errors=True)
                 partial.mkdir()
                 try:
                     build(partial, _open(outdated[0]) if outdated else {})
                     _seal(partial)
-                    for path in outdated:  # a running job keeps its open maps
-                        shutil.rmtree(path, ignore_errors=True)
+                    for path in outdated:
+                        _discard(path)
                     partial.rename(entry)
                 finally:
                     shutil.rmtree(partial, ignore_errors=True)
@@ -131,6 +132,12 @@ def write_rows(path: Path, blocks: Iterable[np.ndarray]) -> None:
         assert file.tell() == HEADER_BYTES
 
 
+def _discard(entry: Path) -> None:
+    """A running job keeps its maps. Windows then refuses the rename, which leaves the entry whole."""
+    with suppress(OSError):
+        shutil.rmtree(entry.rename(entry.with_suffix(".discarded")))
+
+
 def _seal(folder: Path) -> None:
     """List the arrays, so that a lost one is noticed, and put everything on the disk."""
     (folder / "contents").write_text(" ".join(file.stem for file in folder.glob("*.npy")))
@@ -146,3 +153,7 @@ def _open(entry: Path) -> Arrays:
         return {name: np.asarray(np.load(entry / f"{name}.npy", mmap_mode="r")) for name in names}
     except (FileNotFoundError, ValueError, EOFError):
         return {}
+    except OSError as error:
+        if getattr(error, "winerror", None) == 8:  # "not enough memory", for a map longer than its file
+            return {}
+        raise

@@ -9,6 +9,7 @@ from genexp.errors import UserError
 from genexp.gpus import idle_card, require_drivable
 from genexp.limits import BYTES_PER_PROCESS, require_memory
 from genexp.models.base import Model
+from genexp.precision import has_bf16
 from genexp.training.settings import Settings, TrainerSettings
 from genexp.unused import no_effect
 
@@ -88,9 +89,9 @@ def uses_bf16(trainer: TrainerSettings, model: Model) -> bool:
         return trainer.precision == "bf16-mixed"
     if model.spec.form == "points":  # eight bits of mantissa are too few to place a point
         return False
-    if accelerator_of(trainer) == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    if accelerator_of(trainer) == "mps":
-        return False
-    is_large = sum(parameter.numel() for parameter in model.parameters()) >= FEWEST_WEIGHTS_FOR_CPU_BF16
-    return (is_large or model.prefers_bf16) and torch.cpu._is_avx512_bf16_supported()
+    accelerator = accelerator_of(trainer)
+    return has_bf16(accelerator) and (
+        accelerator == "cuda"
+        or model.prefers_bf16
+        or sum(parameter.numel() for parameter in model.parameters()) >= FEWEST_WEIGHTS_FOR_CPU_BF16
+    )

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from copy import deepcopy
-from importlib import import_module
 from typing import Any
 
 import torch
@@ -11,11 +10,11 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from genexp.errors import UserError, suggest
-from genexp.lazy import postponed
 from genexp.models.base import Update
 from genexp.runs.instantiate import locate
 from genexp.training.chunked_parameters import ChunkedParameters
 from genexp.training.distributed import all_reduce_mean
+from genexp.training.muon import muon_class
 from genexp.training.schedules import SHAPES, schedule_for
 from genexp.training.settings import UpdateSettings
 
@@ -141,9 +140,7 @@ def optimizer_class(name: str) -> Any:
     if name in BUILT_IN:
         return BUILT_IN[name][0]
     if name == "muon":
-        # Not torch's, which refuses convolutions and leaves norms and biases to another optimiser.
-        with postponed("timm"), postponed("timm.optim"):  # or all of its networks would be imported
-            return import_module("timm.optim.muon").Muon
+        return muon_class()
     if "." not in name:
         raise UserError(
             f"module.optimizer={name} is not valid. {suggest(name, [*BUILT_IN, 'muon'])} "

@@ -27,6 +27,7 @@ def decoded(monkeypatch):
     return seen
 
 
+@pytest.mark.posix
 def test_only_new_and_changed_files_are_decoded_again(draw, decoded, own_cache):
     for shade in range(1, 5):
         root = draw(f"{shade}.bmp", colour=shade)
@@ -46,6 +47,16 @@ def test_only_new_and_changed_files_are_decoded_again(draw, decoded, own_cache):
     assert len(list(own_cache.rglob("rows.npy"))) == 1
 
 
+def test_data_that_changes_and_changes_back_is_read_while_the_first_is_still_mapped(draw):
+    root = draw("a.png", colour=1)
+    first = folder(root)
+    second = folder(draw("b.png", colour=2))
+    (root / "b.png").unlink()
+    shades = [data.tables[0].arrays["x"][:, 0, 0, 0].tolist() for data in (first, second, folder(root))]
+    assert shades == [[1], [1, 2], [1]]
+
+
+@pytest.mark.posix
 def test_an_edit_leaves_no_stale_copy_in_reduced_colours(draw, own_cache):
     first, second = (folder(draw("a.png", colour=shade), colours=2) for shade in (1, 2))
     assert [data.tables[0].arrays["x"].max() for data in (first, second)] == [1, 2]

@@ -29,6 +29,7 @@ def test_junk_is_neither_data_nor_a_class(draw, names):
     assert data.skipped == []
 
 
+@pytest.mark.posix
 def test_unreadable_files_are_listed_with_reasons(draw, names):
     root = draw("good.png")
     (root / "empty.png").touch()

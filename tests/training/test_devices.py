@@ -10,6 +10,7 @@ from genexp import UserError
 from genexp.gpus import require_drivable
 from genexp.launch.failures import explained_failures
 from genexp.training import devices
+from genexp.training.optimisers import optimizer_class
 from genexp.training.settings import Settings
 from genexp.unused import chosen_by_user
 from tests.support import QUICK, checkpoint
@@ -115,3 +116,20 @@ def test_a_kernel_that_cannot_be_deterministic_is_named(monkeypatch):
             torch.zeros(2).put_(torch.tensor([0]), torch.ones(1))
     finally:
         torch.use_deterministic_algorithms(False)
+
+
+@pytest.mark.parametrize("has_bf16", [False, True])
+def test_muon_multiplies_in_bf16_only_where_that_is_fast(has_bf16, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: has_bf16)
+    weight, types = torch.nn.Parameter(torch.zeros(8, 16)), set()
+    weight.grad = torch.randn(8, 16, generator=torch.Generator().manual_seed(0))
+
+    class Watching(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, func, _, args=(), kwargs=None):
+            types.add(getattr(result := func(*args, **(kwargs or {})), "dtype", None))
+            return result
+
+    with Watching():
+        optimizer_class("muon")([weight]).step()
+    values = torch.linalg.svdvals(weight.detach())
+    assert (torch.bfloat16 in types, bool(values.max() < 2 * values.min())) == (has_bf16, True)

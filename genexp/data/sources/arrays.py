@@ -62,14 +62,16 @@ def array_items(
     options.refuse("each row of the array is one picture", ["pages"])
     own = LabelOptions(encoding=labelling.encoding) if labelling.labels else labelling
 
+    def items_in(scratch: Path) -> Items:
+        if not is_array(path):
+            return _of_table(path, columns, own)
+        arrays = _map(path, scratch)
+        return _of_arrays(_domain(arrays, name, path) if holds_both else arrays, path)
+
     def build(folder: Path, _: Arrays) -> None:
-        with TemporaryDirectory(dir=folder) as scratch:
-            if is_array(path):
-                arrays = _map(path, Path(scratch))
-                items = _of_arrays(_domain(arrays, name, path) if holds_both else arrays, path)
-            else:
-                items = _of_table(path, columns, own)
-            _convert(items, path, options, kind, folder)
+        # No variable holds the maps, since Windows cannot delete a mapped file. A traceback still may.
+        with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
+            _convert(items_in(Path(scratch)), path, options, kind, folder)
 
     table = () if is_array(path) else (list(columns), list(own.attributes), own.bins, own.encoding)
     key = (

@@ -14,22 +14,22 @@ class LogLosses(Callback):
         self.seconds = 0.0  # spent in iterations since the last log point
 
     def on_train_batch_start(self, trainer: Trainer, module: Any, *_: Any) -> None:
-        self.began = time.monotonic()
+        self.began = time.perf_counter()
 
     def on_train_batch_end(self, trainer: Trainer, module: Any, *_: Any) -> None:
         if module.is_finished or module.step % trainer.log_every_n_steps == 0:  # type: ignore[attr-defined]
             self._log(trainer, module, self.began)
         else:
-            self.seconds += time.monotonic() - self.began
+            self.seconds += time.perf_counter() - self.began
 
     def on_train_end(self, trainer: Trainer, module: Any) -> None:
         if module.engine.meter.count and module.is_finished:
-            self._log(trainer, module, time.monotonic())
+            self._log(trainer, module, time.perf_counter())
 
     def _log(self, trainer: Trainer, module: Any, began: float) -> None:
         engine = module.engine
         values = engine.meter.means(module.step)  # waits for the device
-        speed = engine.meter.count / (self.seconds + time.monotonic() - began)
+        speed = engine.meter.count / (self.seconds + time.perf_counter() - began)
         engine.meter.clear()
         self.seconds = 0.0
         values |= {f"gradient_norm/{each.update.name}": each.gradient_norm() for each in engine.optimisers}
