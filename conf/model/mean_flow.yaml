@@ -42,7 +42,11 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   flow_points: {kind: points}
+  mean_flow_points: {kind: points}
   swiss_roll_score: {data: swiss_roll}
   flow_photos: {kind: photos}
+  mean_flow_photos: {kind: photos}
+  flow_large_photos: {kind: photos, device: cpu, min_side: 192}
   flow_photos_gpu: {kind: photos, device: cuda}
+  flow_few_photos: {kind: photos, max_count: 300}
   photo_score: {kind: photos, pretrained: vit_small_patch14_dinov2.lvd142m}

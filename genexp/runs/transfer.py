@@ -23,7 +23,7 @@ def transfer(model: Model, config: Config, data: Dataset, path: Path) -> None:
     """Give the new `model` every learned weight of the checkpoint that fits, and say what was kept.
 
     What comes from the data follows the new data: whatever `init_from_data` sets and training does not,
-    and the buffers that a module names in `data_buffers`.
+    and the buffers that a module names in `data_buffers`. A module that `belongs_to_weights` is kept.
     """
     source = read_checkpoint(path, sections=())
     old_spec, state = DataSpec.from_dict(source.spec), model.state_dict(keep_vars=True)
@@ -73,6 +73,12 @@ def _init_from_data(model: Model, data: Dataset) -> set[str]:
         for name, tensor in model.state_dict(keep_vars=True).items()
         if not tensor.requires_grad
         and (name not in before or tensor is not before[name][0] or tensor._version != before[name][1])
+    }
+    changed -= {
+        name
+        for prefix, module in model.named_modules()
+        if getattr(module, "belongs_to_weights", False)
+        for name, _ in module.named_buffers(prefix)
     }
     return changed | {
         f"{prefix}.{name}".removeprefix(".")

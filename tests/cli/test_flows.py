@@ -100,6 +100,11 @@ def test_the_commands_for_pictures(pictures, cli, tmp_path):
     assert "z (batch, 64), labels (batch, 1) -> output (batch, 1, 8, 8)" in exported.out, exported.err
 
 
+def test_fine_tuning_keeps_the_basis_that_the_weights_were_learned_in(train, pictures):
+    tuned = train(*TINY, "data.colours=2", f"init_from={pictures}")
+    assert torch.equal(*(genexp.load(run).predictor.preconditioner.basis for run in (pictures, tuned)))
+
+
 def test_a_small_folder_warns_of_copying(train, tmp_path, capsys):
     for number in range(4):
         to_image(torch.rand(1, 8, 8)).save(tmp_path / f"{number}.png")

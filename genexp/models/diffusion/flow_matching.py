@@ -53,6 +53,7 @@ class FlowMatching(Decodes):
     data_needed: ClassVar[dict[str, Form]] = {"complete": "pictures", "score": "points"}
     times_read: ClassVar[int] = 1  # by the network
     whole_blocks = False
+    prefers_bf16 = True
 
     def __init__(
         self,

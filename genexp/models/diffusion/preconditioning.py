@@ -20,6 +20,7 @@ class Preconditioner(nn.Module):
     grain, and a network that gives 0 is already the best for Gaussian patches.
     """
 
+    belongs_to_weights = True  # they are learned in this basis, so `init_from` keeps it
     mean: Tensor
     basis: Tensor
     variance: Tensor
