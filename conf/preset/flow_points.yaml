@@ -6,11 +6,13 @@ defaults:
 model:
   time_shift: 0.4
 sampler:
-  shift: 0.4
+  method: heun
+  steps: 10
+  shift: 0.5
   guidance: 1.0
 data:
   batch_size: 512
 evaluation:
   samples: 2000
 trainer:
-  max_steps: 3000
+  max_steps: 2000

@@ -1,10 +1,10 @@
 # @package _global_
-# Follows flow_points. One step must learn the whole path, which takes longer.
+# Follows flow_points. One step starts at the noise, so training may not neglect it.
 model:
   time_shift: 1.0
-  network:
-    octaves: 3
-data:
-  batch_size: 1024
+sampler:
+  method: jump
+  steps: 1
+  shift: 1.0
 trainer:
-  max_steps: 4000
+  max_steps: 3000

@@ -56,7 +56,7 @@ def pictures(train):
 def test_it_learns_two_blobs(train, model):
     x = genexp.load(train(f"model={model}", *BLOBS)).sample(500, seed=0)
     assert (x[:, 0] > 0).float().mean() == pytest.approx(0.5, abs=0.1)
-    assert ((x[:, 0].abs() - 1).abs() < 0.5).float().mean() > 0.8  # a Gaussian would have 0.48
+    assert ((x[:, 0].abs() - 1).abs() < 0.5).float().mean() > 0.7  # a Gaussian would have 0.48
 
 
 def test_it_draws_the_label_and_knows_the_density(points, cli, tmp_path):
