@@ -42,8 +42,8 @@ def evaluate(
     trust: bool = False,
     out: str | Path | None = None,
 ) -> dict[str, Any]:
-    """Every score that applies, under `metrics`; what real items score, under `real`; and which way each is
-    better, under `modes`. Figures are saved in `out`."""
+    """Every score that applies, under `metrics`; what real items score, under `real`, or a translator's
+    inputs, under `untranslated`; and which way each is better, under `modes`. Figures are saved in `out`."""
     path = checkpoint_of(run)
     stored = read_checkpoint(path, trust, FOR_SCORING)
     checkpoint = replace(stored, config=deepcopy(stored.config))
@@ -70,7 +70,7 @@ def evaluate(
         "counts": context.counts,
         "score": context.settings.score,
         "metrics": {name: value if math.isfinite(value) else None for name, value in scores.items()},
-        "real": report.real_scores(context),
+        **report.baselines(context),
         "modes": modes,
     }
     if path == (folder := RunFolder(path.parent.parent)).best and folder.holds_run():

@@ -48,9 +48,10 @@ def run(args: Namespace) -> None:
         return
     counts = ", ".join(f"{count:,} {name}" for name, count in result["counts"].items())
     print(f"{result['checkpoint']} at step {result['step']}, on the {args.split} split ({counts})")
-    print(f"  {'score':<32} {'value':<12} {'real items':<12} better")
+    baseline, title = ("untranslated",) * 2 if result["untranslated"] else ("real", "real items")
+    print(f"  {'score':<32} {'value':<12} {title:<12} better")
     for name in sorted(result["metrics"], key=lambda name: name != result["score"]):
-        value, real = result["metrics"][name], result["real"].get(name)
+        value, real = result["metrics"][name], result[baseline].get(name)
         cells = "not finite" if value is None else f"{value:.5g}", "" if real is None else f"{real:.5g}"
         print(f"  {name:<32} {cells[0]:<12} {cells[1]:<12} {describe(result['modes'][name])}")
 

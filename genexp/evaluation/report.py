@@ -15,9 +15,10 @@ from genexp.evaluation.metrics import registry
 from genexp.evaluation.metrics.base import Metric, SampleMetric, compared
 from genexp.evaluation.metrics.custom import custom_mode
 from genexp.evaluation.metrics.latent import EstimatedLikelihood
+from genexp.evaluation.metrics.translation import BothWays, Untranslated
 from genexp.evaluation.settings import EvaluationSettings
 from genexp.limits import require_memory
-from genexp.models.protocols import Samples
+from genexp.models.protocols import Samples, Translates
 from genexp.runs.modes import Mode
 from genexp.unused import no_effect
 
@@ -45,6 +46,10 @@ def scores(context: EvalContext) -> dict[str, float]:
     return found
 
 
+def baselines(context: EvalContext) -> dict[str, Any]:
+    return {"real": real_scores(context), "untranslated": untranslated_scores(context)}
+
+
 def real_scores(context: EvalContext) -> dict[str, float]:
     """What real items score in place of samples: as good as a model can be expected to get."""
     if context.split == "train":
@@ -54,6 +59,17 @@ def real_scores(context: EvalContext) -> dict[str, float]:
     with _own_stream(context):
         metrics = [metric for metric in registry.chosen(context) if isinstance(metric, SampleMetric)]
         found = {name: value for metric in metrics for name, value in metric.of_real().items()}
+    return {name: value for name, value in found.items() if math.isfinite(value)}
+
+
+def untranslated_scores(context: EvalContext) -> dict[str, float]:
+    """What a translator scores that does nothing: a model must do better to be of use."""
+    if not isinstance(context.model, Translates):
+        return {}
+    context = replace(context, model=Untranslated(context.model), counts={})
+    with _own_stream(context):
+        metrics = [metric for metric in registry.chosen(context) if isinstance(metric, BothWays)]
+        found = {name: value for metric in metrics for name, value in metric.compute().items()}
     return {name: value for name, value in found.items() if math.isfinite(value)}
 
 

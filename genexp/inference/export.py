@@ -79,7 +79,14 @@ def _ability(
         shape = (channels, *(size or trained))
         require_memory(256 * math.prod(shape), "Exporting at this size", "Lower --size.")
         model.translate(torch.zeros(1, *shape), to)  # a refusal is clearer here than inside the exporter
-        return lambda x: model.translate(x, to), lambda n: {"x": torch.rand(n, *shape) * 2 - 1}
+        noise_size = getattr(model, "noise_size", 0)
+
+        def pictures(n: int) -> dict[str, Tensor]:
+            noise = {"z": torch.randn(n, noise_size)} if noise_size else {}
+            return {"x": torch.rand(n, *shape) * 2 - 1} | noise
+
+        translate: Callable[..., Tensor] = model.translate
+        return lambda x, *z: translate(x, to, z=z[0]) if z else translate(x, to), pictures
     if not isinstance(model, Decodes):
         raise UserError(
             f"{type(model).__name__} samples in a loop or by a random choice, not in one pass through a "

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 from PIL import Image
 from torch import Tensor
 
+from genexp.data.animations import Animation
 from genexp.data.measurements import Measurement, to_own_units
 from genexp.data.pictures import WHITE
 from genexp.data.spec import Colour, Field
@@ -25,6 +26,7 @@ FORMATS: dict[str, dict[str, Any]] = {
     **{suffix: {"format": "TIFF"} for suffix in (".tif", ".tiff")},
     **{suffix: {"format": "JPEG", "quality": 95, "subsampling": 0} for suffix in (".jpg", ".jpeg", ".jfif")},
 }
+ANIMATED = {".gif": {"format": "GIF"}, **{suffix: FORMATS[suffix] for suffix in (".png", ".webp")}}
 OPAQUE = {".jpg", ".jpeg", ".jfif", ".bmp"}
 
 
@@ -52,6 +54,14 @@ def media_file(
         file.write(content.getbuffer())
 
     return Piece(item, name, save)
+
+
+def animation_file(item: object, name: str, animation: Animation, **options: Any) -> Piece:
+    """Under the input's name if it is a GIF, a WebP or a PNG; else as a PNG, with that ending added."""
+    suffix = Path(name).suffix.lower()
+    if suffix not in ANIMATED:
+        name, suffix = f"{name}.png", ".png"
+    return Piece(item, name, lambda file: animation.save(file, **ANIMATED[suffix], **options))
 
 
 def name_like(name: str, picture: Image.Image | Measurement) -> str:

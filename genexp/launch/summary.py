@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from genexp.console import IN_NOTEBOOK, console, log
 from genexp.inference.commands import commands_for
 from genexp.runs.config_tree import Config
-from genexp.runs.diagnosis import beside_real, diagnosis
+from genexp.runs.diagnosis import beside_baselines, diagnosis, shortfall
 from genexp.runs.folder import SWEEP_FILE, RunFolder
 from genexp.runs.instantiate import locate
 from genexp.runs.records import Provenance
@@ -62,9 +62,9 @@ def summarise(folder: RunFolder) -> Path:
     if best := progress.best:
         # The deciding score first; one for each direction is left to `evaluate`.
         names = dict.fromkeys([str(progress.score), *(name for name in best.metrics if "_to_" not in name)])
-        scores = ", ".join(beside_real(name, best.metrics[name], best.real) for name in names)
+        scores = ", ".join(beside_baselines(name, best.metrics[name], best) for name in names)
         console.print(f"Best on validation, at step {best.step}: {scores}")
-    if verdict := diagnosis(progress):
+    for verdict in filter(None, (shortfall(progress), diagnosis(progress))):
         console.print(verdict)
     for path in [
         *folder.best_figures().values(),

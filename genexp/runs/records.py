@@ -44,6 +44,7 @@ class Validation(BaseModel):
     metrics: dict[str, float]
     counts: dict[str, int] = {}  # of the items behind the scores
     real: dict[str, float] = {}  # what real items score
+    untranslated: dict[str, float] = {}  # what a translator's inputs score as they are
     margin: float = 0.0  # it still counts as the best if the deciding score is worse by up to this share
 
 

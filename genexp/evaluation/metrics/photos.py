@@ -11,12 +11,13 @@ from genexp.evaluation.context import EvalContext
 from genexp.evaluation.distances import coverage, kernel_distance
 from genexp.evaluation.features import Extractor, quick_dinov2
 from genexp.evaluation.metrics.base import SampleMetric
-from genexp.evaluation.metrics.translation import BothWays, each_way
+from genexp.evaluation.metrics.translation import BothWays, each_way, structure_kept
 from genexp.models.protocols import OTHER, Domain
 from genexp.runs.modes import Mode
 
 SAMPLES, TRANSLATIONS, REAL = 256, 128, 512  # the most, during training
 THOROUGH = 1000  # of each
+CONTENT_WEIGHT = 50  # losing all structure costs about what leaving apples as they are does
 
 
 def filled_rows(context: EvalContext, most: int, field: str = "x") -> np.ndarray:
@@ -67,14 +68,14 @@ class DinoDistance(SampleMetric):
 
 
 class DinoDistanceOfTranslations(BothWays):
-    modes: ClassVar[dict[str, Mode]] = each_way({"dino_distance": "min"})
+    modes: ClassVar[dict[str, Mode]] = each_way({"dino_distance": "min", "dino_translation_error": "min"})
     model: Any
 
     def is_routine(self) -> bool:
         return False
 
     def names_one_way(self) -> list[str]:
-        return ["dino_distance"]
+        return ["dino_distance", "dino_translation_error"]
 
     def load(self) -> None:
         quick_dinov2(self.model.device).load()
@@ -82,6 +83,15 @@ class DinoDistanceOfTranslations(BothWays):
     def one_way(self, to: Domain) -> dict[str, float]:
         context, source, extractor = self.context, OTHER[to], quick_dinov2(self.model.device)
         rows = filled_rows(context, TRANSLATIONS, source)[: context.settings.samples]
-        made = extractor(self.model.translate(batch[source], to) for batch in context.read(rows, source))
+        kept = Accumulator()
+        for batch in context.read(rows, source):
+            made = self.model.translate(batch[source], to)
+            if self.spec.form == "paired":
+                lost = (made - batch[to]).abs().flatten(1).mean(1)
+            else:
+                lost = 1 - structure_kept(batch[source], made)
+            kept.add(features=extractor([made]), lost=lost)
         real = extractor.of_real(context, filled_rows(context, REAL // 2, to), to)
-        return {"dino_distance": kernel_distance(made, real)}
+        distance = kernel_distance(kept["features"], real)
+        error = distance + CONTENT_WEIGHT * kept["lost"].mean().item()
+        return {"dino_distance": distance, "dino_translation_error": error}

@@ -3,15 +3,48 @@
 from statistics import fmean
 from typing import Any, ClassVar
 
+import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from genexp.evaluation.accumulator import Accumulator
 from genexp.evaluation.classifier import classifier_for
 from genexp.evaluation.metrics.adaptation import adapted_accuracy
 from genexp.evaluation.metrics.base import Metric
 from genexp.evaluation.metrics.swd import Descriptors, sliced_wasserstein
+from genexp.models.base import Model
 from genexp.models.protocols import DOMAINS, OTHER, Domain, Translates
+from genexp.networks.picture_layers import resized, with_channels
 from genexp.runs.modes import Mode
+
+SLIGHT_NOISE = 0.05  # about 6 of 255 grey levels
+EDGE_CELLS = 16  # across a picture
+
+
+class Untranslated(Model):
+    """Stands in for a translator, and changes only a picture's size and channels."""
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model.spec)
+        self.targets = model.targets
+        self.place = torch.nn.Parameter(torch.zeros((), device=model.device))
+
+    def translate(self, x: Tensor, to: Domain = "b") -> Tensor:
+        channels, *size = self.spec[to].shape
+        return with_channels(resized(x, tuple(size)), channels)
+
+
+def structure_kept(x: Tensor, translated: Tensor) -> Tensor:
+    """(N,): the correlation between where each picture has edges and where its translation has them."""
+    cells = [max(1, round(side * min(1, EDGE_CELLS / max(x.shape[2:])))) for side in x.shape[2:]]
+
+    def edges(pictures: Tensor) -> Tensor:
+        padded = F.pad(pictures.float().mean(1, keepdim=True), (0, 1, 0, 1), "replicate")
+        slope = torch.hypot(padded.diff(dim=2)[..., :-1], padded.diff(dim=3)[..., :-1, :])
+        strength = F.adaptive_avg_pool2d(slope, (cells[0], cells[1])).flatten(1)
+        return strength - strength.mean(1, keepdim=True)
+
+    return F.cosine_similarity(edges(x), edges(translated))
 
 
 def each_way(modes: dict[str, Mode], targets: tuple[Domain, ...] = DOMAINS) -> dict[str, Mode]:
@@ -50,7 +83,9 @@ class BothWays(Metric):
 class Translation(BothWays):
     modes: ClassVar[dict[str, Mode]] = each_way(
         {
+            "structure_kept": "max",
             "cycle_error": "min",
+            "noisy_cycle_error": "min",
             "pixel_error": "min",
             "psnr": "max",
             "class_kept": "max",
@@ -62,7 +97,8 @@ class Translation(BothWays):
 
     def names_one_way(self) -> list[str]:
         return [
-            *["cycle_error"] * (len(self.model.targets) > 1),
+            "structure_kept",
+            *["cycle_error", "noisy_cycle_error"] * (len(self.model.targets) > 1),
             *["pixel_error", "psnr"] * (self.spec.form == "paired"),
             *["class_kept"] * self.shares_labels,
             "target_distance",
@@ -78,9 +114,12 @@ class Translation(BothWays):
         for batch in context.batches(limit, source):
             translated = model.translate(batch[source], to)
             translations.add(translated)
+            per_item.add(structure_kept=structure_kept(batch[source], translated))
             if source in model.targets:
-                back = model.translate(translated, source)
-                per_item.add(cycle_error=_item_means((back - batch[source]).abs()))
+                noisy = translated.add(torch.randn_like(translated), alpha=SLIGHT_NOISE)
+                for name, there in (("cycle_error", translated), ("noisy_cycle_error", noisy)):
+                    back = model.translate(there, source)
+                    per_item.add(**{name: _item_means((back - batch[source]).abs())})
             if spec.form == "paired":
                 per_item.add(pixel_error=_item_means((translated - batch[to]).abs()))
                 # Pixels span 2, and the floor is the error of rounding them to bytes.

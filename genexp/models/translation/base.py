@@ -5,10 +5,11 @@ from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
 from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
-from genexp.data.spec import DataSpec
+from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.models.adversary import Adversary
 from genexp.models.base import Model, Step, Terms, Update
@@ -16,10 +17,13 @@ from genexp.models.protocols import DOMAINS, OTHER, Domain
 from genexp.models.translation.alignment import Framing
 from genexp.networks.picture_layers import resized, with_channels
 from genexp.networks.projected import ProjectedDiscriminator
+from genexp.networks.translation.detail import with_detail
 from genexp.networks.translation.fully_convolutional import FullyConvolutional
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.tiling import TILE_PIXELS, tiled
 from genexp.unused import no_effect_if_chosen
+
+LARGEST_SCALE = 4
 
 
 class Adversaries(nn.ModuleDict):
@@ -43,6 +47,7 @@ class TwoDomains(Model):
     """
 
     targets: tuple[Domain, ...] = DOMAINS
+    noise_size = 0  # how many random numbers the generator reads
 
     def __init__(self, spec: DataSpec, reframe: bool = False) -> None:
         super().__init__(spec)
@@ -80,11 +85,14 @@ class TwoDomains(Model):
         return self.framing(x) if self.framing and domain == "a" else x
 
     @torch.no_grad()
-    def translate(self, x: Tensor, to: Domain = "b") -> Tensor:
+    def translate(
+        self, x: Tensor, to: Domain = "b", scale: float | None = None, z: Tensor | None = None
+    ) -> Tensor:
         """(N, C, H, W) pictures in [-1, 1], of any size, as they would be in domain `to`.
 
-        The result has the size of `x`, times the ratio of the domains' sizes if they differ. A network that
-        is not convolutional sees `x` at the size of its training pictures, and answers at that size.
+        The result has the size of `x`, times the ratio of the domains' sizes if they differ. The network sees
+        `x` resized by `scale`: by default, to the size of its training pictures. One that is not
+        convolutional also answers at that size. `z`, (N, noise_size), picks the answer; by default at random.
         """
         self.check_target(to)
         if x.ndim != 4 or x.shape[1] not in (1, 3, 4) or not x.is_floating_point():
@@ -92,15 +100,44 @@ class TwoDomains(Model):
                 f"Cannot translate a {x.dtype} tensor of shape {tuple(x.shape)}: "
                 "give floats in [-1, 1], of shape (pictures, 1, 3 or 4 channels, height, width)."
             )
-        network, source_size = self.network_into(to), self.spec[OTHER[to]].shape[1:]
-        size = x.shape[2:] if isinstance(network, FullyConvolutional) else source_size
-        x = with_channels(x.to(self.device, torch.float32), self.channels[OTHER[to]])
-        x = self.framed(resized(x, _scaled(size, self.size, source_size)), OTHER[to])
+        network, source, target = self.network_into(to), self.spec[OTHER[to]], self.spec[to]
+        size, seen_size = self._sizes(x.shape[2:], to, scale)
+        x = with_channels(x.to(self.device, torch.float32), source.shape[0])
+        seen = _resized_like(source, x, _scaled(seen_size, self.size, source.shape[1:]))
+        seen = self.with_noise(self.framed(seen, OTHER[to]), z)
         # An exported graph has a free batch size, so it cannot be split.
-        x = network(x) if torch.compiler.is_exporting() else _in_bounded_memory(network, x)
+        y = network(seen) if torch.compiler.is_exporting() else _in_bounded_memory(network, seen)
         if self.framing and to == "a":
-            x = self.framing.undo(x)
-        return resized(x, _scaled(size, self.spec[to].shape[1:], source_size))
+            y = self.framing.undo(y)
+        wanted = _scaled(size, target.shape[1:], source.shape[1:])
+        if seen_size[0] < size[0] and not (target.mask or target.palette or self.framing):
+            return with_detail(y, resized(x, wanted))
+        return _resized_like(target, y, wanted)
+
+    def _sizes(self, size: Sequence[int], to: Domain, scale: float | None) -> tuple[Sequence[int], ...]:
+        """The size that the result is for, and the one that the network sees, in the source's pixels."""
+        source = self.spec[OTHER[to]]
+        if scale is not None and not 0 < scale <= LARGEST_SCALE:
+            raise UserError(f"Cannot translate at a scale of {scale}: give over 0, up to {LARGEST_SCALE}.")
+        if not isinstance(self.network_into(to), FullyConvolutional):
+            if scale is not None:
+                raise UserError("A scale has no effect: a vector code works at one size. Leave it out.")
+            return source.shape[1:], source.shape[1:]
+        if scale is None and source.shape[1:] == self.spec[to].shape[1:]:
+            ratios = [trained / side for trained, side in zip(source.shape[1:], size, strict=True)]
+            scale = min(LARGEST_SCALE, max(ratios) if source.fit == "crop" else min(ratios))
+        # Between domains of different sizes a model has learned to magnify pixels, so they stay as they are.
+        return size, tuple(max(1, round(side * (scale or 1))) for side in size)
+
+    def with_noise(self, x: Tensor, z: Tensor | None = None) -> Tensor:
+        """What the generator reads: `x`, and a flat channel for each number of `z`."""
+        if z is not None and z.shape != (x.shape[0], self.noise_size):
+            raise UserError(f"z must have the shape ({len(x)}, {self.noise_size}), not {tuple(z.shape)}.")
+        if not self.noise_size:
+            return x
+        z = torch.randn(x.shape[0], self.noise_size) if z is None else z
+        flat = z.to(x)[..., None, None].expand(-1, -1, *x.shape[2:])
+        return torch.cat([x, flat], 1).contiguous(memory_format=torch.channels_last)
 
     def check_target(self, to: str) -> None:
         if to not in self.targets:
@@ -112,6 +149,11 @@ def _in_bounded_memory(network: nn.Module, x: Tensor) -> Tensor:
     if isinstance(network, FullyConvolutional) and pixels > 8 * TILE_PIXELS:
         return torch.cat([tiled(network, picture) for picture in x.split(1)])
     return torch.cat([network(block) for block in x.split(max(1, TILE_PIXELS // pixels))])
+
+
+def _resized_like(field: Field, x: Tensor, size: tuple[int, ...]) -> Tensor:
+    is_discrete = (field.mask or field.palette) and x.shape[2:] != size
+    return F.interpolate(x, size, mode="nearest-exact") if is_discrete else resized(x, size)
 
 
 def _scaled(size: Sequence[int], new: Sequence[int], old: Sequence[int]) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from genexp.console import log
 from genexp.evaluation import report
 from genexp.evaluation.animation import animate
 from genexp.evaluation.media import Media, show, suffix_of
-from genexp.runs.diagnosis import beside_real
+from genexp.runs.diagnosis import beside_baselines
 from genexp.runs.records import Validation
 from genexp.training.distributed import broadcast
 from genexp.training.lightning.callbacks.publishing import publish
@@ -24,7 +24,7 @@ INPUTS_SHOWN = {"picture": 64, "sound": 4, "points": None}
 class Validate(Callback):
     def on_train_start(self, trainer: Trainer, module: Any) -> None:
         self.draw_at = time.monotonic() + SECONDS_BETWEEN_FIGURES  # unless a validation comes first
-        self.real: dict[str, float] | None = None
+        self.baselines: dict[str, Any] = {}
         if module.folder and not module.step:
             batch, fields = module.engine.batch_at(0), module.job.data.spec.fields
             shown = {name: field for name, field in fields.items() if field.kind in INPUTS_SHOWN}
@@ -43,22 +43,22 @@ class Validate(Callback):
         if not module.job.can_score:
             return
         context = module.job.evaluation_of(module.ema_model)
-        if module.folder and self.real is None:
-            self.real = report.real_scores(context)
-        scores, counts, real = broadcast(
-            (report.scores(context), context.counts, self.real) if module.folder else None
+        if module.folder and not self.baselines:
+            self.baselines = report.baselines(context)
+        scores, counts, baselines = broadcast(
+            (report.scores(context), context.counts, self.baselines) if module.folder else None
         )
         publish(trainer, {f"val/{name}": value for name, value in scores.items()}, module.step)
         finite = {name: value for name, value in scores.items() if math.isfinite(value)}
         module.validations.append(
             Validation(
-                step=module.step, metrics=finite, counts=counts, real=real, margin=report.margin_of(context)
+                step=module.step, metrics=finite, counts=counts, margin=report.margin_of(context), **baselines
             )
         )
         module.tell_schedules(module.validations[-1])
         if module.folder:
             name = context.settings.score
-            log.info(f"step {module.step}: {beside_real(name, scores[name], real)}")
+            log.info(f"step {module.step}: {beside_baselines(name, scores[name], module.validations[-1])}")
 
     def on_train_end(self, trainer: Trainer, module: Any) -> None:
         if module.folder and not module.stop.agreed:
