@@ -4,6 +4,7 @@
 defaults:
   - /update@module.updates.generator: default
   - /update@module.updates.discriminator: default
+  - /generator: residual
   - /discriminator: plain
   - /objective: least_squares
   - /regulariser: none
@@ -15,17 +16,13 @@ model:
   both_ways: true  # false learns a to b only, so the cycle runs one way
   cycle: 10.0  # weight of |G_a(G_b(a)) - a|
   identity: 0.0  # weight of |G_b(b) - b|; keeps colours
+  pixel: 0.0  # weight of |G_b(a) - a|; keeps backgrounds
+  contrastive: 0.0  # weight of CUT's patch-contrastive loss; keeps the layout, whatever the colours
   features: 0.0  # weight of the distance between a frozen encoder's features of a and of G_b(a)
   encoder: null  # a timm name, such as resnet18; by default a small one, pretrained on the data itself
+  untranslated: 0.0  # weight of each discriminator's lesson that the other domain's real pictures are fakes
   pool_size: 50  # old fakes that each discriminator is shown again
   reframe: false  # zoom a to b's framing, where the subject fills the two domains' pictures differently
-  generator:
-    _target_: genexp.networks.ResidualTranslator
-    width: 12
-    halvings: 2
-    blocks: 2
-    norm: instance  # or none
-    padding: reflect  # or zeros
   discriminator:
     _target_: genexp.networks.PatchDiscriminator
     width: 16
@@ -44,3 +41,12 @@ evaluation:
   score: translation_error
 trainer:
   max_steps: 1000
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  translation_photos: {kind: photos}
+  translation_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
+  cyclegan_photos: {kind: photos}
+  cyclegan_unlike: {kind: photos, alike: false}
+  translation_large_photos: {kind: photos, min_side: 128, device: cpu}
+  translation_photos_gpu: {kind: photos, device: cuda}
+  translation_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}

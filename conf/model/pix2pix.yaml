@@ -4,6 +4,7 @@
 defaults:
   - /update@module.updates.generator: default
   - /update@module.updates.discriminator: default
+  - /generator: unet
   - /discriminator: plain
   - /objective: non_saturating
   - /regulariser: none
@@ -14,12 +15,9 @@ model:
   _target_: genexp.models.Pix2Pix
   pixel: 30.0  # weight of |G(a) - b|
   gan: 1.0  # weight of the adversarial loss; 0 leaves the discriminator out
-  generator:
-    _target_: genexp.networks.UNet
-    width: 16
-    halvings: 8  # small pictures get fewer
-    norm: instance  # or none
-    dropout_levels: 3  # inner levels with dropout, in training
+  features: 0.0  # weight of the distance between G(a) and b in the maps of discriminator=projected
+  noise_size: 4  # random numbers that G reads, to choose among the right answers
+  kl: 0.05  # weight of their KL from N(0, I); lower lets them tell more
   discriminator:
     _target_: genexp.networks.PatchDiscriminator
     width: 16
@@ -38,3 +36,12 @@ evaluation:
   score: target_distance  # the pixel error would pick an early, blurred generator
 trainer:
   max_steps: 4000
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  translation_photos: {kind: photos}
+  translation_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
+  pix2pix_photos: {kind: photos}
+  translation_unlike: {kind: photos, alike: false}
+  translation_large_photos: {kind: photos, min_side: 128, device: cpu}
+  translation_photos_gpu: {kind: photos, device: cuda}
+  translation_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}

@@ -4,6 +4,7 @@
 defaults:
   - /update@module.updates.generator: default
   - /update@module.updates.discriminator: default
+  - /generator: residual
   - /discriminator: plain
   - /objective: least_squares
   - /regulariser: none
@@ -23,14 +24,12 @@ model:
   domain: 0.0  # weight of fooling a discriminator that tells the domains' codes apart
   cycle: 10.0  # weight of the error after translating there and back
   semantic: 0.0  # weight of the distance between a picture's code and its translation's
+  cycle_kl: 0.0  # weight of the KL of a translation's code, as in UNIT
+  pixel: 0.0  # weight of the distance between a picture and its translation
+  untranslated: 0.0  # weight of each discriminator's lesson that the other domain's real pictures are fakes
   reframe: false  # zoom a to b's framing, where the subject fills the two domains' pictures differently
   generator:
-    _target_: genexp.networks.ResidualTranslator
-    width: 12
-    halvings: 2
-    blocks: 1  # in each encoder, and again in each decoder
-    norm: instance  # or none
-    padding: reflect  # or zeros
+    blocks: 1
   discriminator:
     _target_: genexp.networks.PatchDiscriminator
     width: 16
@@ -49,3 +48,12 @@ evaluation:
   score: translation_error
 trainer:
   max_steps: 1000
+
+presets:  # files of conf/preset, each laid over this one where all of its conditions hold
+  translation_photos: {kind: photos}
+  translation_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
+  shared_latent_photos: {kind: photos}
+  shared_latent_unlike: {kind: photos, alike: false}
+  translation_large_photos: {kind: photos, min_side: 128, device: cpu}
+  translation_photos_gpu: {kind: photos, device: cuda}
+  translation_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}

@@ -12,7 +12,9 @@ MOST_ANSWERS = 1000
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_run(parser)
-    parser.add_argument("input", metavar="INPUT", type=user_path, help="a picture, an animation, a folder or a zip")
+    parser.add_argument(
+        "input", metavar="INPUT", type=user_path, help="a picture, an animation, a folder or a zip"
+    )
     parser.add_argument(
         "--to", choices=["a", "b"], default="b", help="the domain to translate into (default: b)"
     )
@@ -22,7 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="resize each input by this factor for the network; 1 gives the finest textures "
         "(default: to the size of the training pictures, which gives the look that was learned)",
     )
-    parser.add_argument("-n", type=positive, default=1, help="answers for each input, from pix2pix (default: 1)")
+    parser.add_argument(
+        "-n", type=positive, default=1, help="answers for each input, from pix2pix (default: 1)"
+    )
     parser.add_argument("--seed", type=int, help="of those answers (default: 0)")
     add_out(parser, "translations")
 

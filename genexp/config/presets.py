@@ -6,8 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from genexp.data.dataset import Dataset
+from genexp.data.likeness import are_alike
 from genexp.errors import UserError, suggest
 from genexp.runs.config_tree import Config
+
+CONDITIONS = (
+    *("kind", "min_count", "max_count", "min_side", "max_side"),
+    *("labels", "palette", "alike", "device", "pretrained", "unless_typed"),
+)
 
 
 @dataclass
@@ -36,13 +42,12 @@ class Traits:
         if bound in ("min", "max") and measured in ("count", "side"):
             value = self._trait(measured, getattr(self, measured))
             return value is not None and (value >= wanted if bound == "min" else value <= wanted)
-        if name in ("kind", "labels", "palette", "device"):
+        if name in ("kind", "labels", "palette", "alike", "device"):
             value = self._trait(name, getattr(self, name))
         elif name in self.choices:
             value = self.choices[name]
         else:
-            known = "kind min_count max_count min_side max_side labels palette device pretrained unless_typed"
-            raise UserError(f"A preset has the unknown condition '{name}'. {suggest(name, known.split())}")
+            raise UserError(f"A preset has the unknown condition '{name}'. {suggest(name, CONDITIONS)}")
         return value in wanted if isinstance(wanted, list) else value == wanted
 
     def _trait(self, name: str, find: Callable[[], Any]) -> Any:
@@ -74,6 +79,9 @@ class Traits:
 
     def palette(self) -> bool:
         return self.data is not None and any(each.palette for each in self.data.spec.fields.values())
+
+    def alike(self) -> bool:
+        return self.data is not None and "a" in self.data.spec and are_alike(self.data)
 
     def device(self) -> str:
         import torch

@@ -13,6 +13,7 @@ from genexp.losses.objectives import Objective
 from genexp.losses.regularisers import DiscriminatorOutput, Regulariser
 from genexp.models.base import Step, Terms
 from genexp.models.data_init import some_items
+from genexp.networks.picture_layers import resized, with_channels
 from genexp.networks.projected import Projected
 from genexp.unused import no_effect
 
@@ -53,10 +54,16 @@ class Adversary(nn.Module):
         self.prefix = f"{name}_" if name else ""
         self.has_batch_norm = any(isinstance(m, nn.modules.batchnorm._BatchNorm) for m in network.modules())
 
-    def init_from_data(self, data: Dataset, field: str = "x") -> None:
+    def init_from_data(self, data: Dataset, *fields: str) -> None:
         if isinstance(self.network, Projected):
             count = max(4, 2**18 // (self.network.size[0] * self.network.size[1]))
-            self.network.fit(some_items(data, field, most=count))
+            sets = [some_items(data, field, most=count) for field in fields or ("x",)]
+            channels, size = self.network.picture_channels, sets[-1].shape[2:]
+            self.network.fit(torch.cat([with_channels(resized(x, size), channels) for x in sets]))
+
+    @property
+    def penalises(self) -> bool:
+        return type(self.regulariser).judge is not Regulariser.judge
 
     def forward(self, x: Tensor, *condition: Tensor) -> Tensor:
         return self.network(x, *condition).float()
@@ -77,7 +84,7 @@ class Adversary(nn.Module):
         def critic(*batches: Tensor) -> Sequence[Tensor]:
             return self.scores(batches, condition)
 
-        if seen and type(self.regulariser).judge is Regulariser.judge:  # a penalty makes its own passes
+        if seen and not self.penalises:  # a penalty makes its own passes
             output = DiscriminatorOutput(self.score(seen.real, *condition), self.score(seen.fake, *condition))
         else:
             output = self.regulariser.judge(critic, real.detach(), fake.detach(), step.number)

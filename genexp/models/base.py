@@ -30,6 +30,13 @@ class Step:
     kept: dict[str, Tensor] = field(default_factory=dict)  # detached tensors left for a later update
     watched: Terms = field(default_factory=dict)
 
+    def keep(self, name: str, tensors: Sequence[Tensor]) -> None:
+        self.kept |= {f"{name}/{number}": tensor.detach() for number, tensor in enumerate(tensors)}
+
+    def kept_as(self, name: str) -> list[Tensor]:
+        """What `keep` was given under `name`; empty if no earlier update of this step has kept it."""
+        return [tensor for key, tensor in self.kept.items() if key.startswith(f"{name}/")]
+
     def watch(self, name: str, value: Tensor) -> None:
         """Plot the mean of `value` without training on it."""
         self.watched[name] = value.detach().mean(dtype=torch.float32)

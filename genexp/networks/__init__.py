@@ -21,6 +21,7 @@ __getattr__, __all__ = public_names(
         "autoregressive.gated_pixel_cnn": ["GatedPixelCnn"],
         "autoregressive.transformer": ["CausalTransformer"],
         "translation.residual": ["ResidualTranslator"],
+        "translation.gated_unet": ["GatedUNet"],
         "translation.unet": ["UNet"],
         "translation.patch": ["PatchDiscriminator"],
     },

@@ -87,18 +87,44 @@ class LeakyTanh(nn.Module):
         return y if self.training else y.clamp(-1, 1)
 
 
-class Residual(nn.Sequential):
-    """x + layers(x)."""
+class Doubling(nn.Module):
+    """Doubles the size. Each new pixel depends on the old one beneath it, and on that one's neighbours."""
+
+
+class Bilinear(Doubling):
+    def forward(self, x: Tensor) -> Tensor:
+        return F.interpolate(x, scale_factor=2, mode="bilinear")
+
+
+class SubPixel(Doubling):
+    """A 3x3 convolution for each of the four new pixels: a transposed one with few outputs is slow."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, 4 * outputs, 3, padding=1)
 
     def forward(self, x: Tensor) -> Tensor:
-        return x + super().forward(x)
+        return F.pixel_shuffle(self.conv(x), 2).float()
 
 
-class Skip(nn.Sequential):
-    """x beside layers(x)."""
+class Bypass(nn.Sequential):
+    """Layers whose result meets their input again, pixel by pixel."""
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.cat([x, super().forward(x)], 1)
+        return self.join(x, super().forward(x))
+
+    def join(self, x: Tensor, y: Tensor) -> Tensor:
+        raise NotImplementedError
+
+
+class Residual(Bypass):
+    def join(self, x: Tensor, y: Tensor) -> Tensor:
+        return x + y
+
+
+class Skip(Bypass):
+    def join(self, x: Tensor, y: Tensor) -> Tensor:
+        return torch.cat([x, y], 1)
 
 
 def normalised(layer: Conv | Enlarge, norm: Norm) -> list[nn.Module]:

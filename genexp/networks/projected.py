@@ -15,11 +15,12 @@ from genexp.networks.backbones.base import Shape
 from genexp.networks.embedding import LabelEmbedding
 from genexp.networks.frozen import LAST_STAGE, FrozenNetwork
 from genexp.networks.layers import Norm, nonlinearity
+from genexp.networks.picture_layers import with_channels
 
 # By stage. Fixed, so that the heads can be built, and a checkpoint opened, without the frozen network.
 CHANNELS = (64, 64, 128, 256, 512)
 KERNEL_STRIDE_PADDING = ((4, 2, 1), (4, 2, 1), (4, 2, 1), (3, 1, 1), (3, 1, 1))
-SIDE = 64  # smaller pictures are enlarged to it, and larger ones get deeper heads
+SIDE = 64  # each doubling of it gives the heads another layer
 
 
 @dataclass
@@ -28,6 +29,7 @@ class ProjectedDiscriminator:
     stages: Annotated[Sequence[Annotated[int, Interval(ge=0, le=LAST_STAGE)]], MinLen(1)] = (0, 1, 2)
     width: PositiveInt = 64
     norm: Norm = "batch"
+    smallest_side: Annotated[int, Interval(ge=SIDE, le=1024)] = SIDE  # smaller pictures are enlarged to it
 
     def discriminator(
         self, shape: Shape, condition_channels: int = 0, class_counts: Sequence[int] = ()
@@ -46,10 +48,11 @@ class Projected(nn.Module):
     ) -> None:
         super().__init__()
         self.frozen, self.stages = FrozenNetwork(settings.network), sorted(set(settings.stages))
-        self.size = [round(side * max(1, SIDE / min(shape[1:]))) for side in shape[1:]]
+        self.size = [round(side * max(1, settings.smallest_side / min(shape[1:]))) for side in shape[1:]]
         self.projections = nn.ModuleList(_Projection(CHANNELS[stage]) for stage in self.stages)
         self.channels = [CHANNELS[stage] for stage in self.stages]
         layouts = [KERNEL_STRIDE_PADDING[stage] for stage in self.stages]
+        self.picture_channels = shape[0]
         self.sees_pixels = shape[0] == 4  # the frozen network cannot tell transparent from white
         if self.sees_pixels:
             self.channels, layouts = [*self.channels, 4], [*layouts, KERNEL_STRIDE_PADDING[0]]
@@ -72,8 +75,9 @@ class Projected(nn.Module):
 
     def project(self, x: Tensor) -> list[Tensor]:
         x = self._enlarged(x)
+        pixels = [with_channels(x, 4)] if self.sees_pixels else []
         maps = zip(self.projections, self.frozen.stage_maps(x, self.stages), strict=True)
-        return [projection(features) for projection, features in maps] + [x] * self.sees_pixels
+        return [projection(features) for projection, features in maps] + pixels
 
     def score(self, maps: Sequence[Tensor], *condition: Tensor) -> Tensor:
         scores = [head(features, *condition) for head, features in zip(self.heads, maps, strict=True)]

@@ -63,4 +63,6 @@ def shortfall(progress: Progress) -> str | None:
 
 def beside_baselines(name: str, value: float, validation: Validation) -> str:
     baselines = {"real": validation.real, "untranslated": validation.untranslated}
-    return f"{name} {value:.4g}" + "".join(f" ({k}: {v[name]:.3g})" for k, v in baselines.items() if name in v)
+    return f"{name} {value:.4g}" + "".join(
+        f" ({k}: {v[name]:.3g})" for k, v in baselines.items() if name in v
+    )

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageSequence
 
 import genexp
 from genexp.data.batches import to_bytes, to_model_range
@@ -15,7 +15,7 @@ QUICK = ("trainer.max_steps=2", "trainer.limit_val_batches=0", "model.generator.
 
 @pytest.fixture(scope="module")
 def checkpoint(train, tmp_path_factory):
-    run = train("model=pix2pix", *QUICK)
+    run = train("model=pix2pix", "preset=none", "model.noise_size=0", *QUICK)
     alone = shutil.copy(run / "checkpoints" / "last.ckpt", tmp_path_factory.mktemp("alone"))
     shutil.rmtree(run)
     return alone
@@ -95,6 +95,7 @@ def test_mistakes_get_a_plain_message(cli, checkpoint, train, tmp_path):
         ((checkpoint, tmp_path, "--to", "a"), "Use --to b"),
         ((checkpoint, tmp_path / "missing"), "does not exist"),
         ((checkpoint, tmp_path), "could be read"),
+        ((checkpoint, tmp_path, "-n", "2"), "-n has no effect"),
         ((vae, tmp_path), "cannot translate"),
     ]:
         result = cli("translate", *arguments, "--out", tmp_path / "out")
@@ -125,8 +126,41 @@ def test_a_picture_is_reduced_to_the_palette_of_training(cli, train, tmp_path):
         "data.size=16",
         "data.colours=4",
     )
-    run, file = train("model=pix2pix", *data, "data.batch_size=2", *QUICK), tmp_path / "a" / "0.png"
+    run, file = (
+        train("model=pix2pix", *data, "data.batch_size=2", "model.noise_size=0", *QUICK),
+        tmp_path / "a" / "0.png",
+    )
     cli("translate", run, file, "--out", tmp_path / "out")
     model = genexp.load(run)
     expected = to_bytes(model.translate(read_item(file, model.spec["a"])[None]))[0].permute(1, 2, 0)
     np.testing.assert_array_equal(Image.open(tmp_path / "out" / "0.png"), expected)
+
+
+def test_each_file_gets_several_answers_whatever_lies_beside_it(cli, train, tmp_path):
+    run = train("model=pix2pix", *QUICK)
+    for name in ("in/a.png", "in/b.png", "alone/b.png"):
+        write(tmp_path / name)
+    cli("translate", run, tmp_path / "in", "-n", "2", "--out", tmp_path / "both")
+    cli("translate", run, tmp_path / "alone", "--out", tmp_path / "one")
+    assert set(sizes(tmp_path / "both")) == {"a.png", "a_2.png", "b.png", "b_2.png"}
+    first, second, alone = (
+        np.asarray(Image.open(tmp_path / name), int) for name in ("both/b.png", "both/b_2.png", "one/b.png")
+    )
+    assert np.abs(first - alone).max() <= 1 < np.abs(first - second).max()
+
+
+@pytest.mark.parametrize("suffix", [".gif", ".png", ".webp"])
+def test_an_animation_returns_with_its_frames_and_timing(cli, checkpoint, tmp_path, suffix):
+    stills = [Image.fromarray(write(tmp_path / "x.png", 20 + n)[:20] // 128 * 255) for n in range(3)]
+    timing = {"save_all": True, "duration": [40, 100, 250], "loop": 2, "lossless": True}
+    (tmp_path / "in").mkdir()
+    stills[0].save(tmp_path / "in" / f"a{suffix}", append_images=stills[1:], **timing)
+    stills[2].save(tmp_path / "in" / "last.png")
+    cli("translate", checkpoint, tmp_path / "in", "--scale", "1", "--out", tmp_path / "out")
+    with Image.open(tmp_path / "out" / f"a{suffix}") as image:
+        assert image.info["loop"] == 2
+        frames = [(frame.convert("RGB"), frame.info["duration"]) for frame in ImageSequence.Iterator(image)]
+    assert [duration for _, duration in frames] == timing["duration"]
+    still = np.asarray(Image.open(tmp_path / "out" / "last.png"), int)
+    errors = [np.abs(np.asarray(frame) - still).mean() for frame, _ in frames]
+    assert errors[2] < min(errors[:2]) / 3

@@ -74,3 +74,19 @@ def test_figures_show_inputs_translations_and_reconstructions_both_ways(domains)
     assert set(figures) == {"a_to_b", "b_to_a"}
     corners = [figures["a_to_b"].getpixel((2, 2 + 16 * row)) for row in range(3)]
     assert corners == [0, 255, 0]
+
+
+def test_structure_ignores_polarity_and_sees_another_digit_and_doing_nothing_is_scored_beside_it(domains):
+    right, forgetful = (report.scores(context(domains, f)) for f in (torch.neg, lambda x: -x.roll(1, 0)))
+    assert right["structure_kept"] == pytest.approx(1) and forgetful["structure_kept"] < 0.7
+    idle = report.scores(context(domains, torch.clone))
+    assert report.untranslated_scores(context(domains, torch.neg)) == pytest.approx(idle)
+
+
+def test_slight_noise_exposes_a_cycle_that_hides_its_input(domains):
+    def hiding(x):
+        return x / 100 if x.abs().max() > 0.5 else (x * 100).clamp(-1, 1)
+
+    honest, hidden = (report.scores(context(domains, function)) for function in (torch.neg, hiding))
+    assert honest["noisy_cycle_error"] == pytest.approx(0.05 * (2 / torch.pi) ** 0.5, rel=0.02)
+    assert hidden["cycle_error"] < 1e-6 and hidden["noisy_cycle_error"] > 0.5

@@ -75,7 +75,7 @@ def test_a_timm_encoder_is_frozen_and_is_needed_for_training_only(random_timm):
 
 
 def test_shared_latents_terms():
-    model, step, a, b = build(SharedLatent, noise=0, kl=2, domain=3, cycle=5, semantic=7)
+    model, step, a, b = build(SharedLatent, noise=0, kl=2, domain=3, cycle=5, semantic=7, cycle_kl=4, pixel=6)
     encode, decode, judge = model.coders.encode, model.coders.decode, model.adversaries["code"]
     m = encode(a, "a")
     m_again = encode(decode(m, "b"), "b")
@@ -85,6 +85,8 @@ def test_shared_latents_terms():
         * torch.distributions.kl_divergence(*(torch.distributions.Normal(x, 1) for x in (m, 0))).mean(),
         "b_adversarial": fooling(model.adversaries["b"], model.translate(a, "b")),
         "a_cycle": 5 * l1(decode(m_again, "a"), a),
+        "a_cycle_kl": 4 * m_again.square().mean() / 2,
+        "a_pixel": 6 * l1(decode(m, "b"), a),
         "a_semantic": 7 * l1(m_again, m),
         "domain": -3 * (judge(encode(b, "b")).sigmoid().log() + (1 - judge(m).sigmoid()).log()).mean(),
     }
@@ -149,9 +151,9 @@ def test_translate_takes_any_size_and_tiles_large_pictures(model_class, monkeypa
     model, *_ = build(model_class)
     assert model.translate(torch.zeros(1, 3, 1, 1)).shape == (1, 3, 1, 1)
     x = torch.rand(2, 3, 101, 150)
-    whole = model.translate(x)
+    whole = model.translate(x, scale=1)
     monkeypatch.setattr(two_domains, "TILE_PIXELS", 1000)
-    torch.testing.assert_close(model.translate(x), whole, atol=1e-4, rtol=0)
+    torch.testing.assert_close(model.translate(x, scale=1), whole, atol=1e-4, rtol=0)
     assert whole.shape == x.shape
 
 
@@ -167,6 +169,9 @@ def test_a_vector_code_answers_at_the_training_size():
         (lambda: build(Pix2Pix, pixel=0, gan=0), "both 0"),
         (lambda: build(CycleGan, encoder="resnet18"), "model.features is 0"),
         (lambda: build(Pix2Pix)[0].translate(torch.zeros(1, 3, 8, 8), "a"), "cannot translate to 'a'"),
+        (lambda: build(Pix2Pix, features=1), "model.features has no effect"),
+        (lambda: build(Pix2Pix)[0].translate(torch.zeros(1, 3, 8, 8), scale=0), "scale of 0"),
+        (lambda: build(Pix2Pix)[0].translate(torch.zeros(1, 3, 8, 8), z=torch.zeros(1, 2)), "z must"),
         (lambda: build(Pix2Pix)[0].translate(torch.zeros(3, 8, 8)), "pictures, 1, 3 or 4 channels"),
         (lambda: build(Pix2Pix)[0].translate(torch.zeros(1, 3, 8, 8).byte()), "give floats"),
     ],

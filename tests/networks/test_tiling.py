@@ -4,12 +4,24 @@ import pytest
 import torch
 from torch import nn
 
-from genexp.networks import ResidualTranslator, UNet
+from genexp.networks import GatedUNet, ResidualTranslator, UNet
 from genexp.networks.translation import tiling
 from genexp.networks.translation.shared_encoder_decoder import SharedEncoderDecoder
 from genexp.networks.translation.tiling import tiled
 
+
+def stirred(network):
+    """Layers that start at zero would hide all before them."""
+    for weight in network.parameters():
+        weight.data += torch.randn_like(weight) / 10
+    return network
+
+
 NETWORKS = {
+    "gated": lambda: stirred(GatedUNet(4).translator(1, 3, (32, 32), noise_size=2)),
+    "gated coders": lambda: stirred(
+        SharedEncoderDecoder(GatedUNet(4, 3), {"a": 3, "b": 1}, (8, 8), 1, None).route("a", "b")
+    ),
     "residual": lambda: ResidualTranslator(4, blocks=2).translator(3, 3, (32, 32)),
     "shallow": lambda: ResidualTranslator(4, 0, 1, "none", "zeros").translator(3, 1, (32, 32)),
     "unet": lambda: UNet(4).translator(3, 3, (16, 16)),

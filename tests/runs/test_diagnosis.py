@@ -1,6 +1,6 @@
 import pytest
 
-from genexp.runs.diagnosis import diagnosis
+from genexp.runs.diagnosis import diagnosis, shortfall
 from genexp.runs.records import Progress, Validation, best_of
 
 
@@ -42,3 +42,19 @@ def test_a_run_that_has_only_begun_has_not_collapsed(modes, is_collapsed):
     scored = [Validation(step=i, metrics={"modes": n}, real={"modes": 8}) for i, n in enumerate(modes)]
     verdict = diagnosis(Progress(score="modes", modes={"modes": "max"}, validations=scored))
     assert verdict.startswith("Collapsed") == is_collapsed
+
+
+def test_a_rise_within_the_scores_own_noise_is_not_overfitting():
+    scores = validations([0.018, 0.0154, 0.0165, 0.0164])
+    progress = Progress(score="s", modes={"s": "min"}, validations=scores)
+    assert diagnosis(progress).startswith("Overfitting")
+    progress.validations[-1].real["s"] = 0.012
+    assert diagnosis(progress).startswith("Levelled off")
+
+
+@pytest.mark.parametrize(
+    ("mode", "baseline", "is_short"), [("min", 3, False), ("min", 2, True), ("max", 3, True)]
+)
+def test_a_best_that_is_no_better_than_doing_nothing_is_named(mode, baseline, is_short):
+    (best,) = validations([2], untranslated={"s": baseline})
+    assert bool(shortfall(Progress(score="s", modes={"s": mode}, best=best))) == is_short

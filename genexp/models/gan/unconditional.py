@@ -128,7 +128,7 @@ class Gan(Decodes):
         if seen and self.anchor:
             terms |= self.anchor.terms(x, fake, seen)
         if seen and self.reuse_fakes:
-            _keep_fakes(step, fake, seen)
+            step.keep("fakes", [fake, *seen.real, *seen.fake])
         return terms
 
     def draw_fakes(self, x: Tensor, *c: Tensor) -> tuple[Tensor, Pair | None]:
@@ -160,12 +160,7 @@ class Gan(Decodes):
         return self.discriminator(self.standardise(self.validate_input(x))).flatten(1).mean(1)
 
 
-def _keep_fakes(step: Step, fake: Tensor, seen: Pair) -> None:
-    for number, tensor in enumerate([fake, *seen.real, *seen.fake]):
-        step.kept[f"fakes/{number}"] = tensor.detach()
-
-
 def kept_fakes(step: Step) -> tuple[Tensor, Pair] | None:
-    tensors = [tensor for name, tensor in step.kept.items() if name.startswith("fakes/")]
+    tensors = step.kept_as("fakes")
     middle = len(tensors) // 2 + 1
     return (tensors[0], Pair(tensors[1:middle], tensors[middle:])) if tensors else None

@@ -1,7 +1,6 @@
 """What the translation models share: sizes, adversaries, and translating a picture of any size."""
 
-from collections.abc import Callable, Sequence
-from typing import cast
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
@@ -11,8 +10,7 @@ from genexp.data.batches import Batch
 from genexp.data.dataset import Dataset
 from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
-from genexp.models.adversary import Adversary
-from genexp.models.base import Model, Step, Terms, Update
+from genexp.models.base import Model
 from genexp.models.protocols import DOMAINS, OTHER, Domain
 from genexp.models.translation.alignment import Framing
 from genexp.networks.picture_layers import resized, with_channels
@@ -24,20 +22,6 @@ from genexp.networks.translation.tiling import TILE_PIXELS, tiled
 from genexp.unused import no_effect_if_chosen
 
 LARGEST_SCALE = 4
-
-
-class Adversaries(nn.ModuleDict):
-    """Several adversaries that one update moves."""
-
-    def __getitem__(self, name: str) -> Adversary:
-        return cast(Adversary, super().__getitem__(name))
-
-    def trained_by(self, loss: Callable[[Step], Terms]) -> Update:
-        return Update("discriminator", [self], loss, averaged=False, after=self.constrain)
-
-    def constrain(self) -> None:
-        for name in self:
-            self[name].constrain()
 
 
 class TwoDomains(Model):
@@ -72,7 +56,12 @@ class TwoDomains(Model):
         self.prefers_bf16 = True
         for key in vars(plain):
             no_effect_if_chosen(f"model.discriminator.{key}", "a projected D's keys are in model.projected")
-        return projected.discriminator((self.channels[domain], *self.size), condition_channels)
+        channels = self.channels[domain] if condition_channels else max(self.channels.values())
+        return projected.discriminator((channels, *self.size), condition_channels)
+
+    def change(self, x: Tensor, translated: Tensor) -> Tensor:
+        """|translated - x|."""
+        return F.l1_loss(translated, with_channels(x, translated.shape[1]))
 
     def network_into(self, domain: Domain) -> nn.Module:
         """What turns a picture of the other domain into one of `domain`."""

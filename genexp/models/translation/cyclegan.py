@@ -1,10 +1,11 @@
 """Translation without pairs, by direct transformation. With a two-way cycle it is CycleGAN."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import torch
 from pydantic import NonNegativeFloat, NonNegativeInt
-from torch import Tensor, nn
+from torch import nn
 from torch.nn.functional import l1_loss
 
 from genexp.data.dataset import Dataset
@@ -16,11 +17,15 @@ from genexp.losses.regularisers import Regulariser
 from genexp.models.adversary import Adversary, Probability
 from genexp.models.base import Step, Terms, Update
 from genexp.models.protocols import Domain
-from genexp.models.translation.base import DOMAINS, OTHER, Adversaries, TwoDomains
+from genexp.models.translation.adversaries import Adversaries, ByDomain
+from genexp.models.translation.base import DOMAINS, OTHER, TwoDomains
 from genexp.models.translation.content import ContentEncoder, ContrastiveEncoder, TimmEncoder
+from genexp.models.translation.contrastive import PatchContrast
 from genexp.models.translation.history_pool import HistoryPool
 from genexp.networks.picture_layers import with_channels
 from genexp.networks.projected import ProjectedDiscriminator
+from genexp.networks.translation.fully_convolutional import FullyConvolutional
+from genexp.networks.translation.gated_unet import GatedUNet
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.residual import ResidualTranslator
 from genexp.networks.translation.unet import UNet
@@ -32,7 +37,8 @@ class CycleGan(TwoDomains):
     """G_b turns an a into a b, and D_b asks "is this a b?". Nothing in that keeps the content, so G_b lowers
 
         adversarial(D_b(G_b(a))) + cycle |G_a(G_b(a)) - a| + identity |G_b(b) - b|
-                                 + features (1 - cos(F(G_b(a)), F(a)))
+                                 + features (1 - cos(F(G_b(a)), F(a))) + pixel |G_b(a) - a|
+                                 + contrastive PatchNCE(G_b(a), a)
 
     where F is a frozen encoder. With `both_ways`, the same holds with a and b exchanged.
     """
@@ -42,7 +48,7 @@ class CycleGan(TwoDomains):
     def __init__(
         self,
         spec: DataSpec,
-        generator: ResidualTranslator | UNet,
+        generator: ResidualTranslator | UNet | GatedUNet,
         discriminator: PatchDiscriminator,
         objective: Objective,
         regulariser: Regulariser | None = None,
@@ -56,11 +62,16 @@ class CycleGan(TwoDomains):
         reframe: bool = False,
         augment_probability: Probability = 1.0,
         projected: ProjectedDiscriminator | None = None,
+        pixel: NonNegativeFloat = 0.0,
+        contrastive: NonNegativeFloat = 0.0,
+        untranslated: NonNegativeFloat = 0.0,
     ) -> None:
         super().__init__(spec, reframe)
         self.targets = DOMAINS if both_ways else ("b",)
         self.cycle, self.identity, self.features = cycle, identity, features
-        self.generators, self.adversaries, self.pools = nn.ModuleDict(), Adversaries(), nn.ModuleDict()
+        self.pixel, self.contrastive = pixel, contrastive
+        self.generators, self.adversaries = nn.ModuleDict(), Adversaries(untranslated)
+        self.pools, self.contrasts = nn.ModuleDict(), nn.ModuleDict()
         for to in DOMAINS if cycle else self.targets:
             self.generators[to] = generator.translator(self.channels[OTHER[to]], self.channels[to], self.size)
         for to in self.targets:
@@ -69,6 +80,9 @@ class CycleGan(TwoDomains):
                 network, objective, regulariser, augment, augment_probability, name=to
             )
             self.pools[to] = HistoryPool(pool_size, (self.channels[to], *self.size))
+            if contrastive:
+                self.contrasts[to] = PatchContrast(self.network_into(to), self.size)
+        self.pool_size = pool_size
         self.encoder = ContentEncoder()
         if features:
             self.encoder = TimmEncoder(encoder) if encoder else ContrastiveEncoder()
@@ -78,27 +92,29 @@ class CycleGan(TwoDomains):
     def init_from_data(self, data: Dataset) -> None:
         super().init_from_data(data)
         self.encoder.init_from_data(data)
-        for to in self.targets:
-            self.adversaries[to].init_from_data(data, to)
+        self.adversaries.init_from_data(data)
 
     def updates(self) -> list[Update]:
         return [
-            Update("generator", [self.generators], self.generator_loss),
+            Update("generator", [self.generators, self.contrasts], self.generator_loss),
             self.adversaries.trained_by(self.discriminator_loss),
         ]
 
     def generator_loss(self, step: Step) -> Terms:
         real = self.pictures(step.batch)
         fake, same, back = self.passes(real)
-        terms = {}
+        terms = self.adversaries.generator_terms(step, real, fake)
         for to in self.targets:
             source = OTHER[to]
-            step.kept[to] = fake[to].detach()
-            terms[f"{to}_adversarial"] = self.adversaries[to].generator_loss(real[to], fake[to])
             if self.cycle:
                 terms[f"{source}_cycle"] = self.cycle * l1_loss(back[source], real[source])
             if self.identity:
                 terms[f"{to}_identity"] = self.identity * l1_loss(same[to], real[to])
+            if self.pixel:
+                terms[f"{source}_pixel"] = self.pixel * self.change(real[source], fake[to])
+            if self.contrastive:
+                contrast = self.contrasts[to](self.generators[to], real[source], fake[to])
+                terms[f"{source}_contrastive"] = self.contrastive * contrast
             if self.features:
                 # At full weight from the start, G settles on noise that suits F, and D rejects it for good.
                 weight = self.features * ((step.number + 1) / FEATURES_WARMUP_STEPS).clamp(max=1)
@@ -107,21 +123,20 @@ class CycleGan(TwoDomains):
 
     def discriminator_loss(self, step: Step) -> Terms:
         real = self.pictures(step.batch)
-        terms: Terms = {}
-        for to in self.targets:
-            with torch.no_grad():
-                fake = step.kept[to] if to in step.kept else self.generators[to](real[OTHER[to]])
-            terms |= self.adversaries[to].loss(step, real[to], self.pools[to](fake))
-        return terms
 
-    def passes(self, real: dict[Domain, Tensor]) -> tuple[dict[Domain, Tensor], ...]:
+        def draw() -> ByDomain:
+            return {to: self.generators[to](real[OTHER[to]]) for to in self.targets}
+
+        return self.adversaries.discriminator_terms(step, real, draw, self.pools if self.pool_size else None)
+
+    def passes(self, real: ByDomain) -> tuple[ByDomain, ...]:
         """G(other domain), G(own domain) and G(the other G's fakes), each keyed by G's domain.
 
         A generator takes all that is ready for it as one batch, so the six passes are three calls.
         """
-        fake: dict[Domain, Tensor] = {}
-        same: dict[Domain, Tensor] = {}
-        back: dict[Domain, Tensor] = {}
+        fake: ByDomain = {}
+        same: ByDomain = {}
+        back: ByDomain = {}
         for to in ("b", "a", "b"):
             source, jobs = OTHER[to], []
             if to in self.targets and to not in fake:
@@ -136,5 +151,5 @@ class CycleGan(TwoDomains):
                     results[to] = output
         return fake, same, back
 
-    def network_into(self, domain: Domain) -> nn.Module:
-        return self.generators[domain]
+    def network_into(self, domain: Domain) -> FullyConvolutional:
+        return cast(FullyConvolutional, self.generators[domain])

@@ -16,14 +16,14 @@ from genexp.losses.regularisers import Regulariser
 from genexp.models.adversary import Adversary, Probability
 from genexp.models.base import Step, Terms, Update
 from genexp.models.protocols import Domain
-from genexp.models.translation.base import DOMAINS, OTHER, Adversaries, TwoDomains
+from genexp.models.translation.adversaries import Adversaries, ByDomain
+from genexp.models.translation.base import DOMAINS, OTHER, TwoDomains
 from genexp.networks.picture_layers import resized
 from genexp.networks.projected import ProjectedDiscriminator
+from genexp.networks.translation.gated_unet import GatedUNet
 from genexp.networks.translation.patch import PatchDiscriminator
 from genexp.networks.translation.residual import ResidualTranslator
 from genexp.networks.translation.shared_encoder_decoder import CodeDiscriminator, SharedEncoderDecoder
-
-ByDomain = dict[Domain, Tensor]
 
 
 class SharedLatent(TwoDomains):
@@ -32,9 +32,10 @@ class SharedLatent(TwoDomains):
         reconstruction |G_a(z) - a| + kl m^2 / 2 + adversarial(D_a)
 
     To translate is to decode with the other domain's G. That works only if the codes line up, so there are
-    `tied` layers, and with t = G_b(z) and m' = E_b(t) three more terms:
+    `tied` layers, and with t = G_b(z) and m' = E_b(t) these terms:
 
         domain adversarial(which domain is m from?) + cycle |G_a(m' + noise e) - a| + semantic |m' - m|
+        + cycle_kl m'^2 / 2 + pixel |t - a|
     """
 
     forms = ("unpaired", "paired")
@@ -42,7 +43,7 @@ class SharedLatent(TwoDomains):
     def __init__(
         self,
         spec: DataSpec,
-        generator: ResidualTranslator,
+        generator: ResidualTranslator | GatedUNet,
         discriminator: PatchDiscriminator,
         objective: Objective,
         regulariser: Regulariser | None = None,
@@ -59,12 +60,16 @@ class SharedLatent(TwoDomains):
         reframe: bool = False,
         augment_probability: Probability = 1.0,
         projected: ProjectedDiscriminator | None = None,
+        cycle_kl: NonNegativeFloat = 0.0,
+        pixel: NonNegativeFloat = 0.0,
+        untranslated: NonNegativeFloat = 0.0,
     ) -> None:
         super().__init__(spec, reframe)
         self.judged, self.noise, self.reconstruction, self.kl = judged, noise, reconstruction, kl
         self.domain, self.cycle, self.semantic = domain, cycle, semantic
+        self.cycle_kl, self.pixel = cycle_kl, pixel
         self.coders = SharedEncoderDecoder(generator, self.channels, self.size, tied, code_size)
-        self.adversaries = Adversaries()
+        self.adversaries = Adversaries(untranslated)
         for own in DOMAINS:
             network = self.critic(discriminator, projected, own)
             self.adversaries[own] = Adversary(
@@ -76,8 +81,7 @@ class SharedLatent(TwoDomains):
 
     def init_from_data(self, data: Dataset) -> None:
         super().init_from_data(data)
-        for own in DOMAINS:
-            self.adversaries[own].init_from_data(data, own)
+        self.adversaries.init_from_data(data)
 
     def updates(self) -> list[Update]:
         return [
@@ -88,14 +92,16 @@ class SharedLatent(TwoDomains):
     def generator_loss(self, step: Step) -> Terms:
         real = self.pictures(step.batch)
         m, rebuilt, translated = self.passes(step, real)
-        fake = translated if self.judged == "translations" else rebuilt
-        terms = {}
+        terms = self.adversaries.generator_terms(step, real, self.shown(rebuilt, translated))
         for own, other in OTHER.items():
             terms[f"{own}_reconstruction"] = self.reconstruction * l1_loss(rebuilt[own], real[own])
             terms[f"{own}_kl"] = self.kl / 2 * m[own].float().square().mean()
-            terms[f"{own}_adversarial"] = self.adversaries[own].generator_loss(real[own], fake[own])
-            if self.cycle or self.semantic:
+            if self.pixel:
+                terms[f"{own}_pixel"] = self.pixel * self.change(real[own], translated[other])
+            if self.cycle or self.semantic or self.cycle_kl:
                 m_again = self.coders.encode(translated[other], other)
+            if self.cycle_kl:
+                terms[f"{own}_cycle_kl"] = self.cycle_kl / 2 * m_again.float().square().mean()
             if self.cycle:
                 back = self.coders.decode(self.noisy(m_again), own)
                 terms[f"{own}_cycle"] = self.cycle * l1_loss(back, real[own])
@@ -108,26 +114,25 @@ class SharedLatent(TwoDomains):
 
     def discriminator_loss(self, step: Step) -> Terms:
         real = self.pictures(step.batch)
-        terms: Terms = {}
-        if not step.kept:
-            with torch.no_grad():
-                self.passes(step, real)
-        for own in DOMAINS:
-            terms |= self.adversaries[own].loss(step, real[own], step.kept[own])
+        terms = self.adversaries.discriminator_terms(
+            step, real, lambda: self.shown(*self.passes(step, real)[1:])
+        )
         if self.domain:
             terms |= self.adversaries["code"].loss(step, step.kept["code_a"], step.kept["code_b"])
         return terms
 
     def passes(self, step: Step, real: ByDomain) -> tuple[ByDomain, ByDomain, ByDomain]:
-        """Each domain's codes, and its decoder's reconstructions and translations. Keeps what D will need."""
+        """Each domain's codes, and its decoder's reconstructions and translations. Keeps the codes for D."""
         m = {own: self.coders.encode(real[own], own) for own in DOMAINS}
         rebuilt, translated = {}, {}
         for own, other in OTHER.items():
             z = self.noisy(torch.cat([m[own], m[other]]))
             rebuilt[own], translated[own] = self.coders.decode(z, own).chunk(2)
-            step.kept[own] = (translated if self.judged == "translations" else rebuilt)[own].detach()
             step.kept[f"code_{own}"] = m[own].detach()
         return m, rebuilt, translated
+
+    def shown(self, rebuilt: ByDomain, translated: ByDomain) -> ByDomain:
+        return translated if self.judged == "translations" else rebuilt
 
     def noisy(self, m: Tensor) -> Tensor:
         return m.add(torch.randn_like(m), alpha=self.noise)

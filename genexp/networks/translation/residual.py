@@ -1,5 +1,6 @@
 """CycleGAN's generator (Zhu et al., 2017), and the stages that it is made of."""
 
+import math
 from dataclasses import dataclass
 
 from pydantic import NonNegativeInt, PositiveInt
@@ -19,8 +20,19 @@ class ResidualTranslator:
     norm: Norm = "instance"
     padding: Padding = "reflect"
 
-    def translator(self, inputs: int, outputs: int, size: tuple[int, ...]) -> FullyConvolutional:
-        return FullyConvolutional(*self.shrinking(inputs), *self.residuals(), *self.enlarging(outputs))
+    def translator(
+        self, inputs: int, outputs: int, size: tuple[int, ...], noise_size: int = 0
+    ) -> FullyConvolutional:
+        return FullyConvolutional(*self.encoder_stages(inputs + noise_size), *self.enlarging(outputs))
+
+    def encoder_stages(self, channels: int) -> list[nn.Module]:
+        return [*self.shrinking(channels), *self.residuals()]
+
+    def decoder_stages(self, channels: int) -> list[nn.Module]:
+        return [*self.residuals(), *self.enlarging(channels)]
+
+    def code_shape(self, size: tuple[int, ...]) -> tuple[int, ...]:
+        return self.inner_width, *(math.ceil(side / 2**self.halvings) for side in size)
 
     @property
     def inner_width(self) -> int:

@@ -7,7 +7,8 @@ from typing import Any
 from torch import Tensor, nn
 
 from genexp.errors import UserError
-from genexp.networks.translation.fully_convolutional import FullyConvolutional
+from genexp.networks.translation.fully_convolutional import FullyConvolutional, extended
+from genexp.networks.translation.gated_unet import GatedUNet
 from genexp.networks.translation.residual import ResidualTranslator
 
 
@@ -20,7 +21,7 @@ class SharedEncoderDecoder(nn.Module):
 
     def __init__(
         self,
-        network: ResidualTranslator,
+        network: ResidualTranslator | GatedUNet,
         channels: Mapping[Any, int],
         size: tuple[int, ...],
         tied: int,
@@ -28,12 +29,13 @@ class SharedEncoderDecoder(nn.Module):
     ) -> None:
         super().__init__()
         self.size, self.is_convolutional = size, code_size is None
-        self.code_width = code_size or network.inner_width
-        map_shape = (network.inner_width, *(math.ceil(side / 2**network.halvings) for side in size))
+        # A U-Net adds maps of different levels, so each halving must be exact.
+        self.stride = 2**network.halvings if isinstance(network, GatedUNet) else 1
+        map_shape = network.code_shape(tuple(side + -side % self.stride for side in size))
+        self.code_width = code_size or map_shape[0]
         self.encoders, self.decoders = nn.ModuleDict(), nn.ModuleDict()
         for domain, count in channels.items():
-            down = [*network.shrinking(count), *network.residuals()]
-            up = [*network.residuals(), *network.enlarging(count)]
+            down, up = network.encoder_stages(count), network.decoder_stages(count)
             if code_size:
                 down.append(_to_vector(map_shape, code_size))
                 up.insert(0, _to_map(code_size, map_shape))
@@ -48,16 +50,16 @@ class SharedEncoderDecoder(nn.Module):
         self.tied_encoder, self.tied_decoder = nn.Sequential(*down[private:]), nn.Sequential(*up[:tied])
 
     def encode(self, x: Tensor, domain: str) -> Tensor:
-        return self.tied_encoder(self.encoders[domain](x))
+        return self.tied_encoder(self.encoders[domain](extended(x, self.stride)))
 
     def decode(self, z: Tensor, domain: str) -> Tensor:
         return self.decoders[domain](self.tied_decoder(z))[..., : self.size[0], : self.size[1]]
 
     def route(self, source: str, to: str) -> nn.Module:
         layers = self.encoders[source], self.tied_encoder, self.tied_decoder, self.decoders[to]
-        return (
-            FullyConvolutional(*layers) if self.is_convolutional else nn.Sequential(*layers, _Crop(self.size))
-        )
+        if self.is_convolutional:
+            return FullyConvolutional(*layers, stride=self.stride if self.stride > 1 else None)
+        return _AtOneSize(self.size, self.stride, *layers)
 
 
 def _to_vector(shape: tuple[int, ...], code_size: int) -> nn.Module:
@@ -70,13 +72,13 @@ def _to_map(code_size: int, shape: tuple[int, ...]) -> nn.Module:
     return nn.Sequential(nn.Linear(code_size, math.prod(shape)), nn.ReLU(), nn.Unflatten(1, shape))
 
 
-class _Crop(nn.Module):
-    def __init__(self, size: tuple[int, ...]) -> None:
-        super().__init__()
-        self.size = size
+class _AtOneSize(nn.Sequential):
+    def __init__(self, size: tuple[int, ...], stride: int, *layers: nn.Module) -> None:
+        super().__init__(*layers)
+        self.size, self.stride = size, stride
 
     def forward(self, x: Tensor) -> Tensor:
-        return x[..., : self.size[0], : self.size[1]]
+        return super().forward(extended(x, self.stride))[..., : self.size[0], : self.size[1]]
 
 
 class CodeDiscriminator(nn.Sequential):

@@ -15,7 +15,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from genexp.networks.picture_layers import EPSILON, PIXELS, Conv, Enlarge, InstanceNorm, Residual, Skip
+from genexp.networks.picture_layers import EPSILON, PIXELS, Bypass, Conv, Doubling, Enlarge, InstanceNorm
 from genexp.networks.translation.fully_convolutional import FullyConvolutional
 
 TILE_PIXELS = 2**16
@@ -53,16 +53,13 @@ class _Map:
 
 def _through(layers: nn.Sequential, x: _Map) -> _Map:
     for layer in _flattened(layers):
-        if isinstance(layer, Residual):
+        if isinstance(layer, Bypass):
             x = replace(_stored(x), spare=None)
-            x = _joined(x, _through(layer, x), torch.add)
-        elif isinstance(layer, Skip):
-            x = replace(_stored(x), spare=None)
-            x = _joined(x, _through(layer, x), lambda *parts: torch.cat(parts, 1))
-        elif isinstance(layer, InstanceNorm):
+            x = _joined(x, _through(layer, x), layer.join)
+        elif isinstance(layer, InstanceNorm | nn.GroupNorm):
             x = _stored(x, only_in_memory=True)
-            x = _standardised(x)
-        elif isinstance(layer, Conv | Enlarge):
+            x = _standardised(layer, x)
+        elif isinstance(layer, Conv | Enlarge | Doubling):
             x = _convolved(layer, x)
         else:
             x = x.then(layer)  # every other layer treats each pixel alone
@@ -78,10 +75,11 @@ def _joined(x: _Map, y: _Map, join: Callable[[Tensor, Tensor], Tensor]) -> _Map:
     return replace(y, rows=lambda start, stop: join(x.rows(start, stop), y.rows(start, stop)), is_held=False)
 
 
-def _convolved(layer: Conv | Enlarge, x: _Map) -> _Map:
+def _convolved(layer: Conv | Enlarge | Doubling, x: _Map) -> _Map:
     """Runs `layer` on a margin more than is asked for, and drops the rows that its padding has touched."""
-    scale = layer.stride[0] if isinstance(layer, Enlarge) else 1 / layer.stride[0]
-    margin = int(layer.padding[0]) * (1 if isinstance(layer, Enlarge) else layer.stride[0])
+    scale, margin = 2.0, 1
+    if isinstance(layer, Conv):
+        scale, margin = 1 / layer.stride[0], int(layer.padding[0]) * layer.stride[0]
 
     def rows(start: int, stop: int) -> Tensor:
         first = max(0, math.floor(start / scale) - margin)
@@ -93,7 +91,7 @@ def _convolved(layer: Conv | Enlarge, x: _Map) -> _Map:
     return _Map(rows, round(x.height * scale), x.strips, spare=spare, reach=x.reach + margin)
 
 
-def _standardised(x: _Map) -> _Map:
+def _standardised(norm: InstanceNorm | nn.GroupNorm, x: _Map) -> _Map:
     # Summed in place: small tensors that outlive their strips fragment the heap by gigabytes.
     first = x.rows(0, 1)
     moments = first.new_zeros(2, 1, first.shape[1], 1, 1, dtype=torch.float64)
@@ -101,7 +99,13 @@ def _standardised(x: _Map) -> _Map:
         mean = strip.mean(PIXELS, keepdim=True)
         variance = (strip - mean).square_().mean(PIXELS, keepdim=True)
         moments += torch.stack([mean.double(), variance + mean.double() ** 2]) * strip.shape[2] / x.height
+    if isinstance(norm, nn.GroupNorm):
+        groups = moments.unflatten(2, (norm.num_groups, -1))
+        groups.copy_(groups.mean(3, keepdim=True))
     whole_mean, r = moments[0].float(), (moments[1] - moments[0] ** 2 + EPSILON).rsqrt().float()
+    if isinstance(norm, nn.GroupNorm):
+        gain, bias = r * norm.weight[:, None, None], norm.bias[:, None, None]
+        return x.then(lambda strip: torch.addcmul(bias, strip - whole_mean, gain))
     return x.then(lambda strip: (strip - whole_mean).mul_(r))
 
 

@@ -18,7 +18,9 @@ class UNet:
     norm: Norm = "instance"
     dropout_levels: NonNegativeInt = 3  # inner levels that drop half of their features in training
 
-    def translator(self, inputs: int, outputs: int, size: tuple[int, ...]) -> FullyConvolutional:
+    def translator(
+        self, inputs: int, outputs: int, size: tuple[int, ...], noise_size: int = 0
+    ) -> FullyConvolutional:
         depth = max(1, min(self.halvings, (min(size) - 1).bit_length()))
         widths = [self.width * min(2**level, 8) for level in range(depth)]
         inner: list[nn.Module] = []
@@ -30,4 +32,5 @@ class UNet:
             noise = [nn.Dropout()] if 0 < depth - 1 - level <= self.dropout_levels else []
             inner = [Skip(nn.LeakyReLU(0.2), *down, *inner, nn.ReLU(), *up, *noise)]
         last = Enlarge(2 * self.width if inner else self.width, outputs, 4)
-        return FullyConvolutional(Conv(inputs, self.width, 4, stride=2), *inner, nn.ReLU(), last, LeakyTanh())
+        first = Conv(inputs + noise_size, self.width, 4, stride=2)
+        return FullyConvolutional(first, *inner, nn.ReLU(), last, LeakyTanh())

@@ -1,0 +1,10 @@
+# @package _global_
+# Follows translation_photos, where the pretrained network can be had.
+defaults:
+  - override /discriminator: projected
+
+model:
+  projected:
+    stages: [1, 2, 3]
+    norm: none
+    smallest_side: 96

@@ -1,0 +1,4 @@
+# @package _global_
+model:
+  generator:
+    from_input: false
