@@ -28,11 +28,12 @@ class FullyConvolutional(nn.Sequential):
 
     @property
     def halving_widths(self) -> list[int]:
-        return [layer.out_channels for layer in self.modules() if _halves(layer)]
+        return [layer.out_channels for layer in self.modules() if isinstance(layer, Conv) and _halves(layer)]
 
     def encoder_maps(self, x: Tensor) -> list[Tensor]:
         """What each halving makes of `x`. The rest of the network does not run."""
-        maps, x, count = [], self.extended(x), len(self.halving_widths)
+        maps: list[Tensor] = []
+        x, count = self.extended(x), len(self.halving_widths)
         for layer in _way_down(self):
             if len(maps) == count:
                 break
