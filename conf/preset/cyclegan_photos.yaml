@@ -1,9 +1,9 @@
 # @package _global_
 # Follows translation_photos.
 model:
-  cycle: 0.0
-  pixel: 1.0
-  untranslated: 0.3
+  cycle: 1.5
+  pixel: 0.3
+  untranslated: 1.0
   pool_size: 0
 trainer:
   max_steps: 3000

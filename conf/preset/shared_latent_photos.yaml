@@ -5,8 +5,8 @@ model:
   noise: 0.05
   cycle: 0.0
   semantic: 1.0
-  pixel: 1.0
-  untranslated: 0.3
+  pixel: 0.3
+  untranslated: 1.0
   generator:
     width: 24
 trainer:
