@@ -14,6 +14,7 @@ data:
   jitter: 1.117  # 286 pixels, cropped to 256
 model:
   pixel: 100.0
+  noise_size: 0
   generator:
     width: 64
   discriminator:

@@ -7,7 +7,6 @@ defaults:
 data:
   batch_size: 16
 model:
-  reframe: true  # MNIST's digits have a margin, and USPS's fill the picture
   tied: 0
   cycle: 0.0
   judged: reconstructions

@@ -4,11 +4,13 @@
 defaults:
   - override /model: shared_latent
   - override /data: mnist_usps
+  - override /generator: gated_unet
+  - override /regulariser: spectral_norm
 
 data:
   batch_size: 16
 model:
-  reframe: true  # MNIST's digits have a margin, and USPS's fill the picture
+  warp: true  # MNIST's digits have a margin, and USPS's fill the picture
   noise: 0.0
   kl: 0.0
   tied: 2
@@ -16,11 +18,14 @@ model:
   cycle: 0.0
   semantic: 1.0
   generator:
+    width: 16
+    halvings: 2
     blocks: 0
   discriminator:
     norm: none
 module:
+  lr: 5e-4
   schedule: linear
 trainer:
-  max_steps: 800
-  val_check_interval: 400
+  max_steps: 500
+  val_check_interval: 250

@@ -22,7 +22,8 @@ model:
   encoder: null  # a timm name, such as resnet18; by default a small one, pretrained on the data itself
   untranslated: 0.0  # weight of each discriminator's lesson that the other domain's real pictures are fakes
   pool_size: 50  # old fakes that each discriminator is shown again
-  reframe: false  # zoom a to b's framing, where the subject fills the two domains' pictures differently
+  warp: false  # learn a zoom, slant and shift too, where the subject fills the two domains' pictures differently
+  reframe: false  # measure those from the data instead
   discriminator:
     _target_: genexp.networks.PatchDiscriminator
     width: 16

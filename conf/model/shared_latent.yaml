@@ -27,7 +27,8 @@ model:
   cycle_kl: 0.0  # weight of the KL of a translation's code, as in UNIT
   pixel: 0.0  # weight of the distance between a picture and its translation
   untranslated: 0.0  # weight of each discriminator's lesson that the other domain's real pictures are fakes
-  reframe: false  # zoom a to b's framing, where the subject fills the two domains' pictures differently
+  warp: false  # learn a zoom, slant and shift too, where the subject fills the two domains' pictures differently
+  reframe: false  # measure those from the data instead
   generator:
     blocks: 1
   discriminator:

@@ -7,6 +7,8 @@ from torch.nn import functional as F
 from genexp.data.dataset import Dataset
 from genexp.models.data_init import some_items
 
+PACE = 5  # a learned warp must move faster than the convolutions, or they fake it by drawing in the margins
+
 
 class Framing(nn.Module):
     """A zoom, slant and shift from a's frame to b's, which convolutions find hard to learn.
@@ -29,6 +31,9 @@ class Framing(nn.Module):
         a, b = (some_items(data, domain) for domain in "ab")
         self.source.copy_(_frame(a) @ _frame(b).inverse())
         self.inverse.copy_(self.source.inverse())
+        self._measure_border(a)
+
+    def _measure_border(self, a: Tensor) -> None:
         edges = torch.cat([a[:, :, [0, -1]].flatten(2), a[..., [0, -1]].flatten(2)], 2)
         self.border.copy_(edges.transpose(0, 1).flatten(1).median(1).values[:, None, None])
 
@@ -44,6 +49,29 @@ class Framing(nn.Module):
         grid = (down * matrix[:2, 0] + across * matrix[:2, 1] + matrix[:2, 2]).flip(2)
         moved = F.grid_sample(x - self.border, grid.expand(x.shape[0], -1, -1, -1), align_corners=False)
         return (moved + self.border).contiguous(memory_format=torch.channels_last)
+
+
+class Warp(Framing):
+    """The same map as a layer: it starts as the identity, and the generator's losses train it."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__(channels)
+        self.change = nn.Parameter(torch.zeros(6))
+
+    def measure(self, data: Dataset) -> None:
+        self._measure_border(some_items(data, "a"))
+
+    def forward(self, a: Tensor) -> Tensor:
+        return self._sampled(a, self._matrix())
+
+    def undo(self, a: Tensor) -> Tensor:
+        # Written out, since ONNX has no inverse.
+        (p, q, u), (r, s, v) = self._matrix()
+        adjugate = torch.stack([s, -q, q * v - s * u, -r, p, r * u - p * v]).view(2, 3)
+        return self._sampled(a, adjugate / (p * s - q * r))
+
+    def _matrix(self) -> Tensor:
+        return self.source[:2] + PACE * self.change.view(2, 3)
 
 
 def _places(x: Tensor) -> Tensor:

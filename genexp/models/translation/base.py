@@ -12,7 +12,7 @@ from genexp.data.spec import DataSpec, Field
 from genexp.errors import UserError
 from genexp.models.base import Model
 from genexp.models.protocols import DOMAINS, OTHER, Domain
-from genexp.models.translation.alignment import Framing
+from genexp.models.translation.alignment import Framing, Warp
 from genexp.networks.picture_layers import resized, with_channels
 from genexp.networks.projected import ProjectedDiscriminator
 from genexp.networks.translation.detail import with_detail
@@ -27,21 +27,27 @@ LARGEST_SCALE = 4
 class TwoDomains(Model):
     """Where the domains differ in size, the networks see both at the larger one, `size`.
 
-    With `reframe`, they also see a's pictures zoomed to b's framing.
+    With `reframe` or `warp`, they also see a's pictures zoomed to b's framing.
     """
 
     targets: tuple[Domain, ...] = DOMAINS
     noise_size = 0  # how many random numbers the generator reads
 
-    def __init__(self, spec: DataSpec, reframe: bool = False) -> None:
+    def __init__(self, spec: DataSpec, reframe: bool = False, warp: bool = False) -> None:
         super().__init__(spec)
         self.channels = {domain: spec[domain].shape[0] for domain in DOMAINS}
         self.size = tuple(map(max, spec["a"].shape[1:], spec["b"].shape[1:]))
-        self.framing = Framing(self.channels["a"]) if reframe else None
+        if reframe and warp:
+            raise UserError("model.reframe measures the map that model.warp learns. Turn one of them off.")
+        self.framing = (Warp if warp else Framing)(self.channels["a"]) if reframe or warp else None
 
     def init_from_data(self, data: Dataset) -> None:
         if self.framing:
             self.framing.measure(data)
+
+    def with_warp(self, *networks: nn.Module) -> list[nn.Module]:
+        """What the generator's update moves."""
+        return [*networks, self.framing] if isinstance(self.framing, Warp) else [*networks]
 
     def critic(
         self,

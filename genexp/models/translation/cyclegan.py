@@ -65,8 +65,9 @@ class CycleGan(TwoDomains):
         pixel: NonNegativeFloat = 0.0,
         contrastive: NonNegativeFloat = 0.0,
         untranslated: NonNegativeFloat = 0.0,
+        warp: bool = False,
     ) -> None:
-        super().__init__(spec, reframe)
+        super().__init__(spec, reframe, warp)
         self.targets = DOMAINS if both_ways else ("b",)
         self.cycle, self.identity, self.features = cycle, identity, features
         self.pixel, self.contrastive = pixel, contrastive
@@ -96,7 +97,7 @@ class CycleGan(TwoDomains):
 
     def updates(self) -> list[Update]:
         return [
-            Update("generator", [self.generators, self.contrasts], self.generator_loss),
+            Update("generator", self.with_warp(self.generators, self.contrasts), self.generator_loss),
             self.adversaries.trained_by(self.discriminator_loss),
         ]
 

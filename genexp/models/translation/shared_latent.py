@@ -63,8 +63,9 @@ class SharedLatent(TwoDomains):
         cycle_kl: NonNegativeFloat = 0.0,
         pixel: NonNegativeFloat = 0.0,
         untranslated: NonNegativeFloat = 0.0,
+        warp: bool = False,
     ) -> None:
-        super().__init__(spec, reframe)
+        super().__init__(spec, reframe, warp)
         self.judged, self.noise, self.reconstruction, self.kl = judged, noise, reconstruction, kl
         self.domain, self.cycle, self.semantic = domain, cycle, semantic
         self.cycle_kl, self.pixel = cycle_kl, pixel
@@ -85,7 +86,7 @@ class SharedLatent(TwoDomains):
 
     def updates(self) -> list[Update]:
         return [
-            Update("generator", [self.coders], self.generator_loss),
+            Update("generator", self.with_warp(self.coders), self.generator_loss),
             self.adversaries.trained_by(self.discriminator_loss),
         ]
 
