@@ -19,6 +19,7 @@ from tests.runs.test_released_formats import output_of  # noqa: E402
 BRIEF = "trainer.max_steps=2 trainer.limit_val_batches=0 trainer.accelerator=cpu data.batch_size=2"
 CONVOLUTIONAL = "data.size=8 network=dcgan model.network.width=2"
 TRANSLATOR = "data.size=8 model.generator.width=2 model.discriminator.width=2"
+GATED = f"{TRANSLATOR} generator=gated_unet model.generator.halvings=3 model.generator.blocks=0"
 PIXELS = "data.size=4 model.output=binary model.head_width=4"
 POINTS = "data=ring data.count=200 model.network.decoder_widths=[4] model.network.encoder_widths=[4]"
 UNET = "data.size=8 model.network={grid:4,widths:[4,4],blocks:[1,1],attention:1,embedding_size:4}"
@@ -26,6 +27,7 @@ SIZES = {
     "autoencoder": CONVOLUTIONAL,
     "cgan": f"{CONVOLUTIONAL} model.label_size=2",
     "cyclegan": f"{TRANSLATOR} model.generator.blocks=1 model.pool_size=2",
+    "cyclegan_gated": f"{GATED} model.contrastive=1 model.pool_size=0",
     "diffusion": f"{UNET} model.path=ddpm model.prediction=noise model.conditional=true sampler.steps=3",
     "energy": f"{CONVOLUTIONAL} model.buffer_size=4",
     "flow_matching": f"{UNET} model.precondition=true model.guide_steps=1 sampler.autoguidance=2",
@@ -35,10 +37,12 @@ SIZES = {
     "gmm": "data.size=8 model.components=2 model.observation=bernoulli",
     "mean_flow": "data=ring data.count=200 model.network.widths=[4] model.network.embedding_size=4",
     "pix2pix": TRANSLATOR,
+    "pix2pix_gated": GATED,
     "pixel_cnn": f"{PIXELS} model.network.layers=2 model.network.width=4",
     "pixel_rnn": f"{PIXELS} model.network.layers=1 model.network.hidden=2",
     "pixel_transformer": "data.size=4 data.colours=4 model.head_width=4 model.network.width=8",
     "shared_latent": f"{TRANSLATOR} model.generator.blocks=1",
+    "shared_latent_gated": f"{GATED} model.warp=true",
     "supervised": f"{CONVOLUTIONAL} model.label_size=2",
     "vae": CONVOLUTIONAL,
     "vae_points": POINTS,
@@ -53,7 +57,7 @@ def main():
         if (path := folder / f"{name}.ckpt").exists():
             continue
         with tempfile.TemporaryDirectory() as scratch:
-            model = name.removesuffix("_points").removesuffix("_resize_conv")
+            model = name.removesuffix("_points").removesuffix("_resize_conv").removesuffix("_gated")
             run = genexp.train(f"model={model} {sizes} {BRIEF} out={scratch}")
             content = torch.load(run / "checkpoints" / "last.ckpt")
         content["config"]["out"] = name

@@ -21,6 +21,8 @@ VARIANTS = [
     "model=vae module.optimizer=sgd module.lr=1e-5 module.clip_norm=1 module.warmup_steps=9",
     "model=vae preset=[latent_photos,vae_photos] module.schedule=constant model.network.width=16",
     "model=vae trainer.accumulate_grad_batches=2",
+    "model=cyclegan generator=gated_unet model.generator.width=4 model.contrastive=1 model.untranslated=1",
+    "model=shared_latent generator=gated_unet model.generator.width=4 model.warp=true",
     "model=pixel_rnn network=plain_lstm",
     "model=pixel_rnn network=diagonal_bilstm",
     "model=pixel_transformer data=colour_digits data.size=8 data.colours=8",

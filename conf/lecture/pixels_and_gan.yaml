@@ -4,7 +4,7 @@ idea: >-
   The task is to fill an outline with one of six inks, and the outline does not say which. A pixel loss hedges
   between them. A GAN alone commits to an ink, but nothing holds it to the true picture.
 formula: G lowers  −log D(a, G(a)) + λ |G(a) − b|
-common: model=pix2pix trainer.max_steps=1000 trainer.val_check_interval=1000
+common: model=pix2pix model.noise_size=0 trainer.max_steps=1000 trainer.val_check_interval=1000
 arms:
   both: {label: Pixel loss and GAN}
   pixel: {label: "Control: pixel loss alone", overrides: model.gan=0}

@@ -1,9 +1,9 @@
 # @package _global_
 # Follows translation_photos.
 model:
-  cycle: 1.5
-  pixel: 0.3
-  untranslated: 1.0
+  cycle: 2.0
+  pixel: 0.5
+  untranslated: 0.5
   pool_size: 0
 trainer:
-  max_steps: 3000
+  max_steps: 2000

@@ -5,9 +5,9 @@ model:
   noise: 0.05
   cycle: 0.0
   semantic: 1.0
-  pixel: 0.3
-  untranslated: 1.0
+  pixel: 0.5
+  untranslated: 0.5
   generator:
     width: 24
 trainer:
-  max_steps: 2000
+  max_steps: 1500

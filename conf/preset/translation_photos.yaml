@@ -6,6 +6,7 @@ defaults:
 
 data:
   batch_size: 4
+  flip: true
 model:
   augment: [colour, shift]
   discriminator:

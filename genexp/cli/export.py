@@ -28,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar=("H", "W"),
         help="a translator's input (default: as in training)",
     )
+    parser.add_argument("--scale", type=float, help="a translator's, as in `genexp translate`")
 
 
 def run(args: Namespace) -> None:
@@ -39,4 +40,4 @@ def run(args: Namespace) -> None:
     refuse_sampler(model, args)
     if not hasattr(model, "translate"):
         refuse_flags(args, "this model does not translate", "to")
-    print(f"Wrote {args.out}: {export(model, args.out, args.to or 'b', args.size)}")
+    print(f"Wrote {args.out}: {export(model, args.out, args.to or 'b', args.size, args.scale)}")

@@ -9,6 +9,7 @@ GROUPS = (
     "model",
     "data",
     "network",
+    "generator",
     "objective",
     "regulariser",
     "callbacks",

@@ -4,8 +4,10 @@ import logging
 import math
 import warnings
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -29,9 +31,15 @@ class _Ability(nn.Module):
         return self.method(*inputs)
 
 
-def export(model: Model, path: Path, to: Domain = "b", size: tuple[int, ...] | None = None) -> str:
+def export(
+    model: Model,
+    path: Path,
+    to: Domain = "b",
+    size: tuple[int, ...] | None = None,
+    scale: float | None = None,
+) -> str:
     """Write the file once onnxruntime agrees with torch on it, and return its signature."""
-    method, examples = _ability(model, to, size)
+    method, examples = _ability(model, to, size, scale)
     if not (find_spec("onnxscript") and find_spec("onnxruntime")):
         raise UserError("Export needs three more packages: pip install onnx onnxruntime onnxscript")
     import onnxruntime
@@ -71,29 +79,32 @@ def _signature(name: str, shape: tuple[int, ...]) -> str:
 
 
 def _ability(
-    model: Model, to: Domain, size: tuple[int, ...] | None
+    model: Model, to: Domain, size: tuple[int, ...] | None, scale: float | None
 ) -> tuple[Callable[..., Tensor], Callable[[int], dict[str, Tensor]]]:
     """What to export, and a maker of example inputs for a batch size."""
     if isinstance(model, Translates):
         channels, *trained = model.spec["a" if to == "b" else "b"].shape
         shape = (channels, *(size or trained))
         require_memory(256 * math.prod(shape), "Exporting at this size", "Lower --size.")
-        model.translate(torch.zeros(1, *shape), to)  # a refusal is clearer here than inside the exporter
+        options: dict[str, Any] = {} if scale is None else {"scale": scale}
+        translate: Callable[..., Tensor] = partial(model.translate, to=to, **options)
+        translate(torch.zeros(1, *shape))  # a refusal is clearer here than inside the exporter
         noise_size = getattr(model, "noise_size", 0)
 
         def pictures(n: int) -> dict[str, Tensor]:
             noise = {"z": torch.randn(n, noise_size)} if noise_size else {}
             return {"x": torch.rand(n, *shape) * 2 - 1} | noise
 
-        translate: Callable[..., Tensor] = model.translate
-        return lambda x, *z: translate(x, to, z=z[0]) if z else translate(x, to), pictures
+        return lambda x, *z: translate(x, z=z[0]) if z else translate(x), pictures
     if not isinstance(model, Decodes):
         raise UserError(
             f"{type(model).__name__} samples in a loop or by a random choice, not in one pass through a "
             "network, so it has no ONNX form. Use genexp.load(RUN).sample(n) from Python."
         )
-    if size:
-        raise UserError("--size is for translators. A generator draws at the size that it was trained on.")
+    if size or scale is not None:
+        raise UserError(
+            "--size and --scale are for translators. A generator draws at the size that it was trained on."
+        )
 
     def codes(n: int) -> dict[str, Tensor]:
         inputs = {"z": torch.randn(n, model.code_size)}

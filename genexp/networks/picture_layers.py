@@ -93,7 +93,7 @@ class Doubling(nn.Module):
 
 class Bilinear(Doubling):
     def forward(self, x: Tensor) -> Tensor:
-        return F.interpolate(x, scale_factor=2, mode="bilinear")
+        return F.interpolate(x, (2 * x.shape[2], 2 * x.shape[3]), mode="bilinear")
 
 
 class SubPixel(Doubling):

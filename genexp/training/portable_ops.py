@@ -15,7 +15,8 @@ class PortableOps(TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         stand_in, kwargs = STAND_INS.get(func), kwargs or {}
-        if stand_in and args and args[0].requires_grad and (args[0].ndim == 4 or func is F.pad):
+        learns = any(getattr(each, "requires_grad", False) for each in args[:2])  # pictures, or a grid
+        if stand_in and learns and (args[0].ndim == 4 or func is F.pad):
             result = stand_in(*args, **kwargs)
             if result is not None:
                 return result

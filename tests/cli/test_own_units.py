@@ -43,7 +43,8 @@ def test_samples_of_measurements_are_in_their_units(cli, tmp_path):
 def test_translations_are_read_and_written_on_each_domains_scale(cli, tmp_path):
     a, b = (NOISE[:4] * 9 + 280).astype(np.float32), (NOISE[4:8] * 3500 + 500).astype(np.uint16)
     np.savez("pairs.npz", a=a, b=b)
-    assert cli("train", "model=pix2pix", "data=paired", "data.path=pairs.npz", *QUICK, "out=run").code == 0
+    model = "model=pix2pix", "model.noise_size=0"
+    assert cli("train", *model, "data=paired", "data.path=pairs.npz", *QUICK, "out=run").code == 0
     np.save("1.npy", flat := (a[0] + 284) / 2)
     assert cli("translate", "run", "1.npy").code == 0
     x = torch.tensor((flat - a.min()) / np.ptp(a) * 2 - 1)[None, None]

@@ -4,7 +4,7 @@ import torch
 from genexp.data.dataset import Dataset, Table
 from genexp.data.spec import DataSpec, Field
 from genexp.models.data_init import some_items
-from genexp.models.translation.alignment import Framing
+from genexp.models.translation.alignment import Framing, Warp
 
 
 def blobs(zoom, slant, shift):
@@ -26,3 +26,17 @@ def test_a_known_zoom_slant_and_shift_are_found_and_undone():
     assert (a - b).abs().max() > 1
     torch.testing.assert_close(framing(a), b, atol=0.15, rtol=0)
     torch.testing.assert_close(framing.undo(b), a, atol=0.15, rtol=0)
+
+
+def test_a_warp_is_undone_by_its_inverse_and_learns_a_zoom():
+    a, b = (torch.tensor(blobs(zoom, 0, 0)[:16] / 127.5 - 1).float() for zoom in (0.7, 1))
+    warp = Warp(1)
+    optimiser = torch.optim.Adam(warp.parameters(), 2e-3)
+    for _ in range(100):
+        (warp(a) - b).square().mean().backward()
+        optimiser.step()
+        optimiser.zero_grad()
+    torch.testing.assert_close(warp(a), b, atol=0.15, rtol=0)
+    warp.change.data += torch.tensor([0, 0.02, 0.01, -0.01, 0, 0.02])
+    warp.border.fill_(1)
+    torch.testing.assert_close(warp.undo(warp(a)), a, atol=0.15, rtol=0)

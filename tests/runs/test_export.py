@@ -26,8 +26,10 @@ def test_a_translator_runs_at_the_size_asked_for(train, cli, tmp_path, model, to
     run = train(f"model={model}", *TINY)
     assert cli("export", run, "--out", tmp_path / "m.onnx", "--to", to, "--size", 37, 50).code == 0
     x = torch.rand(5, genexp.load(run).spec["a"].shape[0], 37, 50) * 2 - 1
-    (output,) = onnxruntime.InferenceSession(tmp_path / "m.onnx").run(None, {"x": x.numpy()})
-    np.testing.assert_allclose(output, genexp.load(run).translate(x, to), atol=1e-3)
+    inputs = {"x": x} | ({"z": torch.randn(5, 4)} if model == "pix2pix" else {})
+    session = onnxruntime.InferenceSession(tmp_path / "m.onnx")
+    (output,) = session.run(None, {name: each.numpy() for name, each in inputs.items()})
+    np.testing.assert_allclose(output, genexp.load(run).translate(to=to, **inputs), atol=1e-3)
 
 
 def test_a_model_that_samples_in_a_loop_is_refused(train, cli, tmp_path):

@@ -21,7 +21,7 @@ def output_of(model):
         return torch.arange(2.0 * math.prod(shape)).sin().reshape(2, *shape)
 
     if isinstance(model, Translates):
-        return model.translate(wave(*model.spec["a"].shape))
+        return model.translate(wave(*model.spec["a"].shape), z=wave(model.noise_size))
     labels = torch.tensor([[0], [1]]) if model.condition_field else None
     if isinstance(model, Decodes):
         return model.decode(wave(model.code_size), labels)

@@ -13,7 +13,6 @@ from genexp.networks.picture_layers import (
     Bilinear,
     Bypass,
     Conv,
-    Enlarge,
     LeakyTanh,
     Residual,
     SubPixel,
@@ -28,8 +27,8 @@ PICTURE_GAIN = 2  # of the pixels in a code, which brings them to about unit var
 
 @dataclass
 class GatedUNet:
-    """The two finest levels draw. The coarser ones only scale and shift them, smoothly: transposed
-    convolutions there would stamp a pattern on every empty sky.
+    """The two finest levels draw. The coarser ones only scale and shift them. Maps are enlarged smoothly:
+    transposed convolutions would stamp a pattern on every empty sky.
 
     With `from_input`, the result is (1 - m) x + m y for a learned mask m, and starts near x.
     """
@@ -75,8 +74,12 @@ class GatedUNet:
 
     def _body(self, quiet: bool = False) -> nn.Module:
         """All below half size. A `quiet` one adds nothing at first."""
-        up = _stage(Enlarge(self._width(1), self.width, 4), 0.7)
-        return Residual(*self._level(1), up, *[_drawn(Conv(self.width, self.width, 1), 0)] * quiet)
+        narrowed, drawn = (
+            _stage(Conv(self._width(1), self.width, 3)),
+            _stage(Conv(self.width, self.width, 3), 0.7),
+        )
+        silencer = [_drawn(Conv(self.width, self.width, 1), 0)] * quiet
+        return Residual(*self._level(1), narrowed, Bilinear(), drawn, *silencer)
 
     def _level(self, level: int) -> list[nn.Module]:
         width = self._width(level)
@@ -117,7 +120,7 @@ class _Clamp(nn.Module):
         return x if self.training else x.clamp(-1, 1)
 
 
-def _stage(layer: Conv | Enlarge, gain: float = 1) -> nn.Module:
+def _stage(layer: Conv, gain: float = 1) -> nn.Module:
     norm = nn.GroupNorm(math.gcd(GROUPS, layer.out_channels), layer.out_channels)
     return nn.Sequential(_drawn(layer, gain), norm, _activation())
 
@@ -126,9 +129,9 @@ def _activation() -> nn.Module:
     return nn.LeakyReLU(0.2)
 
 
-def _drawn(layer: nn.Conv2d | Enlarge, gain: float = 1) -> nn.Conv2d | Enlarge:
+def _drawn(layer: nn.Conv2d, gain: float = 1) -> nn.Conv2d:
     """He's initialisation, times `gain`."""
-    fan_in = layer.in_channels * math.prod(layer.kernel_size) // (4 if isinstance(layer, Enlarge) else 1)
+    fan_in = layer.in_channels * math.prod(layer.kernel_size)
     nn.init.normal_(layer.weight, std=gain * math.sqrt(2 / fan_in))
     assert layer.bias is not None
     nn.init.zeros_(layer.bias)
