@@ -39,9 +39,9 @@ trainer:
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   translation_photos: {kind: photos}
-  translation_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
+  pix2pix_projected: {kind: photos, unless_typed: discriminator=plain, pretrained: resnet18.a1_in1k}
   pix2pix_photos: {kind: photos}
-  translation_unlike: {kind: photos, alike: false}
+  pix2pix_unlike: {kind: photos, alike: false}
   translation_large_photos: {kind: photos, min_side: 128, device: cpu}
   translation_photos_gpu: {kind: photos, device: cuda}
   translation_score: {kind: photos, unless_typed: discriminator=plain, pretrained: vit_small_patch14_dinov2.lvd142m}

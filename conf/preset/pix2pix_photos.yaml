@@ -1,9 +1,8 @@
 # @package _global_
 # Follows translation_photos.
 model:
-  pixel: 3.0
-  features: 3.0
+  pixel: 20.0
   noise_size: 8
-  kl: 0.005
+  kl: 0.02
 trainer:
-  max_steps: 5000
+  max_steps: 4000

@@ -1,5 +1,5 @@
 # @package _global_
-# Follows translation_photos, where the pretrained network can be had.
+# Follows translation_photos for the models without pairs, where the pretrained network can be had.
 defaults:
   - override /discriminator: projected
 

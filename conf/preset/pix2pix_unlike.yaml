@@ -1,0 +1,5 @@
+# @package _global_
+# Follows translation_photos, where a picture is no guess at its partner.
+model:
+  generator:
+    from_input: false

@@ -1,4 +1,0 @@
-# @package _global_
-model:
-  generator:
-    from_input: false
