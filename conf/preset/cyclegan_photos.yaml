@@ -1,9 +1,9 @@
 # @package _global_
 # Follows translation_photos.
 model:
-  cycle: 2.0
-  pixel: 0.5
-  untranslated: 0.5
+  cycle: 1.0
+  pixel: 0.2
+  untranslated: 1.0
   pool_size: 0
 trainer:
-  max_steps: 2000
+  max_steps: 2400

@@ -6,8 +6,8 @@ model:
   cycle: 0.0
   semantic: 1.0
   pixel: 0.5
-  untranslated: 0.5
+  untranslated: 1.0
   generator:
     width: 24
 trainer:
-  max_steps: 1500
+  max_steps: 1600

@@ -5,6 +5,6 @@ defaults:
 
 model:
   projected:
-    stages: [1, 2, 3]
+    stages: [0, 1, 2, 3]
     norm: none
     smallest_side: 96
