@@ -14,7 +14,6 @@ from unittest.mock import Mock
 
 import psutil
 import pytest
-from torch.torch_version import TorchVersion
 
 import genexp
 from genexp import files, shell
@@ -129,11 +128,9 @@ def test_a_worker_hears_a_stop_and_follows_a_parent_that_did_not_start_it():
         assert (heard, worker.communicate()[0], worker.returncode) == ("asked to stop\n", "", 1)
 
 
-def test_ranks_ask_for_neither_nccl_nor_libuv(windows, monkeypatch):
-    monkeypatch.setattr(os, "environ", {})
-    monkeypatch.setattr("torch.__version__", TorchVersion("2.14.1+cpu"))
+def test_ranks_do_not_ask_for_a_missing_nccl(monkeypatch):
     monkeypatch.setattr("torch.distributed.is_nccl_available", lambda: False)
-    assert (UpdatewiseDDP(None).process_group_backend, os.environ) == ("gloo", {"USE_LIBUV": "0"})
+    assert UpdatewiseDDP(None).process_group_backend == "gloo"
 
 
 def test_a_step_that_is_quicker_than_a_tick_of_the_clock_has_a_speed(train, monkeypatch):

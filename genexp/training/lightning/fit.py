@@ -134,6 +134,7 @@ def _own_process_settings() -> Iterator[None]:
         warnings.simplefilter("ignore", PossibleUserWarning)
         warnings.filterwarnings("ignore", module="pytorch_lightning|lightning_fabric")
         warnings.filterwarnings("ignore", message=".*constructed with capturable=True")
+        warnings.filterwarnings("ignore", message="TCPStore use_libuv")  # Lightning sets it on Windows
         try:
             yield
         finally:

@@ -1,15 +1,11 @@
 """Several processes, each with the whole model."""
 
 import atexit
-import os
 from datetime import timedelta
 
-import torch
 import torch.distributed as dist
 from pytorch_lightning.plugins.environments import TorchElasticEnvironment
 from pytorch_lightning.strategies import DDPStrategy
-
-from genexp import shell
 
 TIMEOUT_SECONDS = 1800
 
@@ -23,11 +19,9 @@ class UpdatewiseDDP(DDPStrategy):
 
     def __init__(self, timeout: float | None) -> None:
         waiting = timedelta(seconds=timeout or TIMEOUT_SECONDS)
-        # Torch for Windows has no NCCL, and before 2.16 no libuv, yet would ask for both.
-        if shell.IS_WINDOWS and torch.__version__ < "2.16":
-            os.environ.setdefault("USE_LIBUV", "0")
         super().__init__(
             cluster_environment=TorchElasticEnvironment(),
+            # Torch for Windows has no NCCL, which Lightning would ask for.
             process_group_backend=None if dist.is_nccl_available() else "gloo",
             timeout=waiting,
         )
