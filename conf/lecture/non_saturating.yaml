@@ -1,15 +1,19 @@
 number: 2
+part: Generative adversarial networks
 claim: The non-saturating loss keeps G's gradient alive where the minimax loss loses it.
 idea: >-
-  Early in training D rejects every fake with confidence. There log(1 − D) is flat and log D is steep. To bring
-  that about, D first trains against a G that is held still. Both losses then start from that same pair, and G
-  takes plain gradient steps, so that its progress shows the gradient's size.
-formula: |-
-  With D = sigmoid(s), the slope of the minimax loss log(1 − D) is −D, which vanishes as D → 0.
-  The slope of the non-saturating loss −log D is −(1 − D), which does not.
+  Early in training D rejects every fake with confidence. There the game's own loss for G, \(\log(1 - D)\), is flat,
+  so G is told almost nothing just when it has most to learn. The loss \(-\log D\) asks for the same thing, and is
+  steepest there.
+equations:
+  With \(D = \sigma(s)\), the minimax loss has a slope that vanishes as \(D \to 0\): \frac{d}{ds} \log(1 - D) = -D
+  The slope of the non-saturating loss does not: \frac{d}{ds} (-\log D) = -(1 - D)
+setup: >-
+  To make D confident, it first trains on digits against a G that is held still. Both losses then start from that
+  same pair, and G takes plain gradient steps, so that its progress shows the gradient's size.
 common: >-
   model=gan preset=none data=digits network=mlp regulariser=none module.lr=3e-4 module.ema_decay=0.99
-  module.updates.generator.optimizer=sgd trainer.val_check_interval=1000
+  module.updates.generator.optimizer=sgd trainer.val_check_interval=1000 trainer.log_every_n_steps=10
 arms:
   head_start:
     label: "The start: only D has trained"
@@ -26,7 +30,26 @@ tests:
   - {score: gradient_norm/generator, goal: max, logarithmic: true, arm: non_saturating, beats: minimax}
 scores:
   gradient_norm/generator: the size of G's gradient at the last step
+  watch/D(fake): D's mean score of G's pictures at the end, before the sigmoid
   swd: distance between generated and real digits
+  class_share_max: share of the commonest digit among the samples
+  recall_classifier: share of real digits that lie among the samples, a measure of variety
 figures:
   samples: What G draws at the end.
+charts:
+  - diagram: generator_losses
+    caption: The two losses. G starts in the grey band, where only one of them has a slope.
+  - of: {gradient_norm/generator: size of G's gradient}
+    logarithmic: true
+    caption: The same networks, from the moment that they are given different losses.
+explanation:
+  - >-
+    Under the minimax loss, D ends by scoring G's pictures at {{minimax.watch/D(fake)}}, far out on the flat part of the curve.
+    G's gradient is {{minimax.gradient_norm/generator}}, so G stays where it began and still draws grey noise. Under the other
+    loss, the gradient is {{non_saturating.gradient_norm/generator}}, and G learns strokes.
+  - >-
+    The winner is no good generator, though. It draws only a few kinds of digit: {{non_saturating.class_share_max:%}} of its
+    samples are one digit, where a tenth should be, and they cover {{non_saturating.recall_classifier:%}} of the real ones. That
+    is mode collapse. Neither loss rewards variety, so G may move all of its samples to whatever D likes at the moment.
+    A live gradient is needed, and is not enough.
 note: Adam rescales small gradients, so with Adam a minimax generator often escapes all the same.

@@ -1,7 +1,10 @@
 """Trains every arm of the claims over seeds, as a sweep's jobs, and scores each on the test split."""
 
+import shutil
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 from genexp.config.compose import argument_parser, composing
@@ -28,7 +31,7 @@ class Plan:
     trust: bool = False  # whether runs may use code that is not genexp's
 
     def folder(self, claim: Claim, arm: str, seed: int) -> RunFolder:
-        return RunFolder(self.out / claim.name / f"{arm},seed={seed}")
+        return RunFolder(self.out / claim.folder_name / f"{arm},seed={seed}")
 
     def arguments(self, claim: Claim, arm: str, seed: int) -> list[str]:
         """What `genexp train` would be given, less `out` and `init_from`."""
@@ -36,27 +39,58 @@ class Plan:
 
 
 def run(plan: Plan, jobs: int, command: str) -> None:
-    """Whatever an earlier call finished is kept."""
+    """Whatever an earlier call finished is kept, and a run that two claims share is trained once."""
     with locked(plan.out):
         stages: tuple[list[Task], ...] = ([], [])
+        twins = _twins(plan)
         for claim in plan.claims:
             for arm, settings in claim.arms.items():
-                stages[bool(settings.after)].extend(_unfinished(plan, claim, arm))
+                seeds = [s for s in _unfinished(plan, claim, arm) if plan.folder(claim, arm, s) not in twins]
+                stages[bool(settings.after)].extend(_tasks(plan, claim, arm, seeds))
         with stoppable(command), WorkerPool(max(1, min(jobs, max(map(len, stages))))) as pool:
-            for stage in stages:
-                pool.map(stage)
+            pool.map(stages[0])
+            for twin, original in twins.items():
+                _copy(original, twin)
+            pool.map(stages[1])
 
 
-def _unfinished(plan: Plan, claim: Claim, arm: str) -> list[Task]:
+def _twins(plan: Plan) -> dict[RunFolder, RunFolder]:
+    """Each run that has not begun, and another with the same arguments."""
+    alike = defaultdict(list)
+    for claim in plan.claims:
+        for arm, seed in product((name for name, arm in claim.arms.items() if not arm.after), plan.seeds):
+            alike[tuple(plan.arguments(claim, arm, seed))].append(plan.folder(claim, arm, seed))
+    twins = {}
+    for folders in alike.values():
+        original = max(folders, key=RunFolder.holds_run)
+        twins |= {each: original for each in folders if each != original and not each.path.exists()}
+    return twins
+
+
+def _copy(original: RunFolder, twin: RunFolder) -> None:
+    unfinished = twin.path.with_name(f".{twin.path.name}.copying")
+    shutil.copytree(original.path, unfinished, dirs_exist_ok=True)
+    unfinished.rename(twin.path)
+
+
+def _unfinished(plan: Plan, claim: Claim, arm: str) -> list[int]:
+    """The seeds that have no scores yet."""
     if not plan.trust:
         admit_arguments(claim.overrides(arm), f"The claim {claim.name}")
     seeds = []
     for seed in plan.seeds:
         folder = plan.folder(claim, arm, seed)
         if folder.holds_run() and folder.provenance().arguments != plan.arguments(claim, arm, seed):
-            raise UserError(f"{folder.path} was trained with other settings. Choose another --out.")
+            raise UserError(
+                f"{folder.path} was trained with other settings. "
+                f"Choose another --out, or remove {folder.path.parent}."
+            )
         if not (folder.path / TEST_SCORES).exists():
             seeds.append(seed)
+    return seeds
+
+
+def _tasks(plan: Plan, claim: Claim, arm: str, seeds: list[int]) -> list[Task]:
     if not seeds:
         return []
     with composing(argument_parser("train").parse_args(plan.arguments(claim, arm, seeds[0]))) as composer:

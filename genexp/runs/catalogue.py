@@ -18,11 +18,10 @@ def built_in_configs(group: str) -> dict[str, Any]:
 
 
 def summaries(group: str) -> dict[str, str]:
-    """The first sentence of each config's opening comment, or a lecture's claim."""
+    """The first sentence of each config's opening comment."""
     found = {}
     for name, text in _texts(group).items():
         comment = takewhile(lambda line: line.startswith("#"), text.splitlines())
         prose = " ".join(line.lstrip("# ") for line in comment if "@package" not in line)
-        prose = prose or text.partition("\nclaim: ")[2].partition("\n")[0].strip('"')
         found[name] = re.split(r"(?<! al)\. ", prose)[0].rstrip(".")
     return found
