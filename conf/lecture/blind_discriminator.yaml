@@ -3,12 +3,12 @@ part: Conditional generation
 claim: A discriminator blind to the condition lets G ignore it; matching pairs fix that.
 idea: >-
   If D sees only the picture, any realistic one passes, and G has no reason to obey its label \(c\). So D is shown
-  pairs, and must also reject a real picture that comes with a wrong label \(c'\).
+  pairs, and must also reject a real picture that comes with a wrong label \(c_{\text{wrong}}\).
 equations:
   D maximises, over a matching pair, a generated one and a mismatched one: |-
     \log D(x, c)
     {} + \log(1 - D(G(c, z), c))
-    {} + \log(1 - D(x, c'))
+    {} + \log(1 - D(x, c_{\text{wrong}}))
 setup: In both arms G is given the digit to draw. Only in one does D see it too.
 common: model=cgan data=digits trainer.max_steps=800 trainer.val_check_interval=200 evaluation.features=[classifier]
 arms:

@@ -33,10 +33,11 @@ figures:
   reconstructions: Unseen digits and their reconstructions.
 charts:
   - of: {elbo: the ELBO, log_likelihood: log P(x)}
+    arms: [after]
     axis: nats for a digit
     caption: Once the decoder is frozen, only the bound has room to rise.
   - of: {gap: "the gap, in nats"}
-    caption: The distance between the two.
+    caption: The distance between the two, from the start.
 explanation:
   - >-
     The encoder's training raises the bound from {{before.elbo}} to {{after.elbo}} nats, and the gap shrinks from {{before.gap}} to {{after.gap}}.

@@ -36,7 +36,7 @@ charts:
 explanation:
   - >-
     The control's translations are black on white, as D demands, but only {{nothing.class_kept:%}} show the digit that went in. Nothing in
-    its loss prefers that digit to any other.
+    its loss prefers that digit to any other, and it may even draw one blot for every input.
   - >-
     A shallow G keeps {{shallow.class_kept:%}}, since it sees too little of the picture at once to draw another digit. The frozen encoder keeps
     {{encoder.class_kept:%}}, and the cycle {{cycle.class_kept:%}}. Neither loss mentions digits. The cycle asks only that the input can be recovered,

@@ -29,7 +29,7 @@ charts:
     caption: The penalty is least at \(s = 0\), a variance of 1. To the left it rises only gently.
   - of: {code_variance: variance of the code}
     logarithmic: true
-    caption: With the term, the variance settles. Without it, it goes on falling.
+    caption: Each line of the grid is a factor of ten. Without the term, nothing stops the fall.
 explanation:
   - >-
     Without the term, the variance falls to {{without.code_variance}}. Reconstruction gains by that: it costs

@@ -32,13 +32,12 @@ scores:
   gradient_norm/generator: the size of G's gradient at the last step
   watch/D(fake): D's mean score of G's pictures at the end, before the sigmoid
   swd: distance between generated and real digits
-  class_share_max: share of the commonest digit among the samples
-  recall_classifier: share of real digits that lie among the samples, a measure of variety
+  variety: how far a sample is from the nearest other, where real pictures have 1
 figures:
   samples: What G draws at the end.
 charts:
   - diagram: generator_losses
-    caption: The two losses. G starts in the grey band, where only one of them has a slope.
+    caption: The two losses. G starts in the grey band or left of it, where only one of them has a slope.
   - of: {gradient_norm/generator: size of G's gradient}
     logarithmic: true
     caption: The same networks, from the moment that they are given different losses.
@@ -48,8 +47,8 @@ explanation:
     G's gradient is {{minimax.gradient_norm/generator}}, so G stays where it began and still draws grey noise. Under the other
     loss, the gradient is {{non_saturating.gradient_norm/generator}}, and G learns strokes.
   - >-
-    The winner is no good generator, though. It draws only a few kinds of digit: {{non_saturating.class_share_max:%}} of its
-    samples are one digit, where a tenth should be, and they cover {{non_saturating.recall_classifier:%}} of the real ones. That
+    The winner is no good generator, though. It draws only a few kinds of digit, again and again: its
+    variety is {{non_saturating.variety}}, where real digits have 1. That
     is mode collapse. Neither loss rewards variety, so G may move all of its samples to whatever D likes at the moment.
     A live gradient is needed, and is not enough.
 note: Adam rescales small gradients, so with Adam a minimax generator often escapes all the same.

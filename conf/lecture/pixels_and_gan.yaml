@@ -26,7 +26,6 @@ charts:
   - of: {pixel_error: distance from the true picture}
     caption: What the pixel loss asks for.
   - of: {target_distance: distance from real patches}
-    logarithmic: true
     caption: What the discriminator asks for.
 explanation:
   - >-
@@ -36,7 +35,7 @@ explanation:
     The GAN alone uses bright inks, but patchily, since D judges small patches and nothing ties them to the truth. Its
     pixel error is {{gan.pixel_error}}. Together, the losses give {{both.pixel_error}} and {{both.target_distance}}: bright, and in the right place.
   - >-
-    The ink is mostly not the true one, and cannot be. And since this G has no noise to choose by, it tends to settle on a favourite.
+    The ink is mostly not the true one, and cannot be. And since this G has no noise code to choose by, it tends to settle on a favourite.
 real:
   needs: [facades]
   common: >-

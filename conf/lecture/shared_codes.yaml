@@ -7,9 +7,9 @@ idea: >-
   a discriminator that tells the domains' codes apart, and fool it; ask for the input back after a round trip;
   ask the translation to have the same code.
 equations:
-  The translation of \(a\): b' = G_b(E_a(a))
-  Cycle consistency compares pictures: \| G_a(E_b(b')) - a \|_1
-  Semantic consistency compares codes: \| E_b(b') - E_a(a) \|
+  The translation of \(a\): t = G_b(E_a(a))
+  Cycle consistency compares pictures: \| G_a(E_b(t)) - a \|_1
+  Semantic consistency compares codes: \| E_b(t) - E_a(a) \|
 setup: The domains are white digits on black, and black digits on white. Each arm adds one remedy alone to the control.
 common: >-
   model=shared_latent model.generator.width=8 model.generator.blocks=0 model.discriminator.width=8 model.tied=0
@@ -44,8 +44,8 @@ explanation:
     {{cycle.class_kept:%}}, and semantic consistency {{semantic.class_kept:%}}. Each asks only that a round trip agrees with itself, which a
     consistently wrong pairing also does, so either can fail on a seed.
   - >-
-    The discriminator on the code keeps {{domain.class_kept:%}}. It asks that the two clouds of codes overlap, and they can overlap with one
-    domain's 3s lying on the other's 8s. Alone it is the weakest remedy, and the papers use it together with the others.
+    The discriminator on the code keeps {{domain.class_kept:%}}. It asks only that the two clouds of codes overlap. So short a run may not
+    get that far, and even then one domain's 3s could lie on the other's 8s. Alone it is the weakest remedy.
 full:
   needs: [MNIST, usps.bz2]
   common: >-

@@ -67,10 +67,11 @@ def history(folder: RunFolder, name: str) -> dict[int, float]:
 
 
 def _by_step(axes: Axes, chart: Chart, plan: Plan, claim: Claim) -> None:
-    """A line for each seed. An arm that follows another starts where that one's weights were taken."""
+    """An arm that follows another starts where that one's weights were taken."""
     colours, keys = colours_of(claim), {}
+    seeds = plan.seeds if len(chart.of) == 1 else plan.seeds[:1]  # or one seed's gap hides among the others'
     for arm, settings in claim.arms.items():
-        for seed in plan.seeds:
+        for seed in seeds if chart.shows(arm) else ():
             before = plan.folder(claim, settings.after, seed) if settings.after else None
             start = _step_kept(before) if before else 0
             for place, name in enumerate(chart.of):
@@ -78,8 +79,9 @@ def _by_step(axes: Axes, chart: Chart, plan: Plan, claim: Claim) -> None:
                 if points and before and start in (earlier := history(before, name)):
                     points = {start: earlier[start]} | points
                 if points:
-                    style = LINE_STYLES[place % len(LINE_STYLES)] + "." * (len(points) < 15)
-                    axes.plot(*zip(*points.items(), strict=True), style, c=colours[arm], lw=1.1, ms=4)
+                    style, marker = LINE_STYLES[place % len(LINE_STYLES)], "." * (len(points) < 15)
+                    steps, values = list(points), list(points.values())
+                    axes.plot(steps, values, ls=style, marker=marker, c=colours[arm], lw=1.1, ms=4)
                     keys[_literal(settings.label)] = Line2D([], [], color=colours[arm], lw=3)
     if len(chart.of) > 1:
         for place, label in enumerate(chart.of.values()):
@@ -101,7 +103,7 @@ def _by_seed(axes: Axes, chart: Chart, result: Result) -> None:
     claim, labels = result.claim, []
     for arm, colour in colours_of(claim).items():
         for name, label in chart.of.items():
-            if values := result.values(arm, name):
+            if chart.shows(arm) and (values := result.values(arm, name)):
                 heights = len(labels) + 0.3 * ((np.arange(len(values)) + 0.5) / len(values) - 0.5)
                 axes.plot(values, heights, "o", color=colour, clip_on=False)
                 labels.append(label if len(chart.of) > 1 else claim.arms[arm].label)

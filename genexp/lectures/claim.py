@@ -64,6 +64,7 @@ class Chart(_Strict):
     caption: Prose
     of: dict[str, str] = {}  # each value's name, and its label
     by: Literal["step", "seed"] = "step"
+    arms: list[str] = []  # by default all
     axis: str = ""  # by default the first label
     logarithmic: bool = False
     diagram: Literal["generator_losses", "kl_penalty"] | None = None
@@ -73,6 +74,9 @@ class Chart(_Strict):
         if bool(self.of) == bool(self.diagram):
             raise ValueError("a chart needs either 'of' or 'diagram'")
         return self
+
+    def shows(self, arm: str) -> bool:
+        return not self.arms or arm in self.arms
 
 
 class Scale(_Strict):
@@ -118,6 +122,7 @@ class Claim(Report):
         reports = [self, self.real] if self.real else [self]
         named = {name for report in reports for test in report.tests for name in (test.arm, test.beats)}
         named |= {arm for report in reports for arm, _ in _quoted_in(report)} - {REAL}
+        named |= {arm for report in reports for chart in report.charts for arm in chart.arms}
         named |= {arm.after for arm in self.arms.values() if arm.after}
         named |= {name for scale in (self.real, self.full) if scale for name in scale.arms}
         for name in named - self.arms.keys():

@@ -12,6 +12,7 @@ INLINE_FORMULA = re.compile(r"\\\((.+?)\\\)", re.DOTALL)
 QUOTED_SCORE = re.compile(r"\{\{(?P<arm>\w+)\.(?P<score>[^{}:\s]+)(?P<percent>:%)?\}\}")
 # \href, \style and \class would put a file's links and CSS into the page.
 DROPPED_ATTRIBUTES = ("href", "style", "class", "id", "src")
+FUNCTIONS = ("log", "ln", "exp", "sin", "cos", "tanh")
 
 
 def mathml(latex: str, display: bool = False) -> Markup:
@@ -26,6 +27,10 @@ def mathml(latex: str, display: bool = False) -> Markup:
             raise ValueError(f"the formula {latex} has the unknown command {element.text}")
         for name in DROPPED_ATTRIBUTES:
             element.attrib.pop(name, None)
+        if element.tag == "mi" and element.text in FUNCTIONS:  # or "log D" reads as one word
+            element.tag, element.attrib = "mo", {"lspace": "0.15em", "rspace": "0.15em"}
+        elif element.text == "~":  # the library's \sim, which a browser would not space as a relation
+            element.tag, element.text = "mo", "\N{TILDE OPERATOR}"
     root.attrib = {"displaystyle": "true"} if display else {}
     return Markup(tostring(root, encoding="unicode"))
 
