@@ -37,7 +37,7 @@ real:
   # The plain recipe has no anchor, which would teach G the labels behind a blind D's back.
   common: >-
     model=cgan discriminator=plain data=folder data.path={data}/anime/images data.labels={data}/anime/tags.csv data.size=32
-    evaluation.features=[classifier] evaluation.samples=500 trainer.max_steps=4000 trainer.val_check_interval=800
+    evaluation.features=[classifier] evaluation.samples=500 trainer.max_steps=3000 trainer.val_check_interval=600
   setup: In both arms G is given the hair and eye colours of a face to draw, at 32 by 32 pixels. Only in one does D see them too.
   scores:
     condition_match: share of samples with both of the colours asked for
@@ -45,7 +45,7 @@ real:
     condition_match_eyes: with the eyes'
     swd: distance between generated and real faces
   figures:
-    samples: Each column asks for one colour, and each row for one of the other kind.
+    samples: Each column asks for a hair colour, and each row for an eye colour.
   charts:
     - of: {condition_match_hair: hair, condition_match_eyes: eyes}
       axis: share with the colour asked for

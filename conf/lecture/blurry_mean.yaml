@@ -40,7 +40,7 @@ real:
   arms:
     cgan: >-
       model=cgan module.schedule=linear module.decay_from=0.7 module.ema_decay=0.998
-      trainer.max_steps=5000 trainer.val_check_interval=1000
+      trainer.max_steps=4000 trainer.val_check_interval=1000
     supervised: model=supervised network=resize_conv data.batch_size=16 trainer.max_steps=500
   setup: >-
     A generator learns to draw a face from its hair and eye colours, once against a discriminator and once by squared error.
@@ -50,7 +50,7 @@ real:
     recall_classifier: share of real faces that lie among the samples
     condition_match: share of samples with both of the colours asked for
   figures:
-    samples: Each column asks for one colour, and each row for one of the other kind.
+    samples: Each column asks for a hair colour, and each row for an eye colour.
   explanation:
     - >-
       Many faces have blue hair and red eyes, and they differ in pose, fringe and expression. Regression draws their mean: one

@@ -40,7 +40,7 @@ real:
   needs: [pokemon]
   common: >-
     model=pixel_rnn data=palette data.path={data}/pokemon data.flip=true data.batch_size=8 model.network.layers=2
-    evaluation.samples=128 trainer.max_steps=1500 trainer.val_check_interval=750
+    evaluation.samples=128 trainer.max_steps=1200 trainer.val_check_interval=600
   setup: A small Row LSTM learns the lecture's sprites, of 20 by 20 pixels in 167 colours.
   explanation:
     - >-

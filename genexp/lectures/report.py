@@ -39,7 +39,9 @@ def _section(plan: Plan, result: Result) -> dict[str, Any]:
     def shown(arm: str, score: str) -> str:
         if not (values := result.values(arm, score)):
             return "-"
-        return number(fmean(values)) + (f" ±\N{NO-BREAK SPACE}{number(stdev(values), 2)}" if values[1:] else "")
+        return number(fmean(values)) + (
+            f" ±\N{NO-BREAK SPACE}{number(stdev(values), 2)}" if values[1:] else ""
+        )
 
     tests = [
         {
