@@ -50,6 +50,9 @@ def test_best_follows_the_score_and_last_the_step(train):
     # At this rate every step overshoots further.
     run = train(*CENTRE, "module.lr=2.5", "module.ema_decay=0", "trainer.val_check_interval=2")
     assert (checkpoint(run, "best")["step"], checkpoint(run)["step"]) == (2, 10)
+    events = EventAccumulator(str(run)).Reload()
+    first = events.Scalars(min(events.Tags()["scalars"]))  # on which the HParams table opens
+    assert [each.value for each in first] == pytest.approx([record(run)["best"]["metrics"]["distance"]] * 5)
     assert record(run)["best"]["step"] == 2
     loaded = genexp.load(run, trust=True).point.weight
     assert torch.equal(loaded, checkpoint(run, "best")["weights"]["point.weight"])

@@ -58,6 +58,9 @@ class Validate(Callback):
         module.tell_schedules(module.validations[-1])
         if module.folder:
             name = context.settings.score
+            # The HParams table opens on the first five tags by name, and none of those is under val/.
+            if best := module.best:
+                trainer.loggers[0].log_metrics({f"best/{name}": best.metrics[name]}, module.step)
             log.info(f"step {module.step}: {beside_baselines(name, scores[name], module.validations[-1])}")
 
     def on_train_end(self, trainer: Trainer, module: Any) -> None:
