@@ -2,6 +2,7 @@
 
 import io
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -16,7 +17,7 @@ from genexp.lectures.verdict import Result
 from genexp.runs.folder import RunFolder
 
 LINE_STYLES = ("-", "--", ":", "-.")
-STYLE = {
+STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -100,7 +101,7 @@ def _step_kept(folder: RunFolder) -> int:
 
 def _by_seed(axes: Axes, chart: Chart, result: Result) -> None:
     """A row for each arm and score, with a dot for each seed."""
-    claim, labels = result.claim, []
+    claim, labels = result.claim, list[str]()
     for arm, colour in colours_of(claim).items():
         for name, label in chart.of.items():
             if chart.shows(arm) and (values := result.values(arm, name)):

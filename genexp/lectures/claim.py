@@ -27,7 +27,8 @@ def _valid_prose(text: str) -> str:
     return text
 
 
-Latex, Prose = Annotated[str, AfterValidator(_valid_latex)], Annotated[str, AfterValidator(_valid_prose)]
+Latex = Annotated[str, AfterValidator(_valid_latex)]
+Prose = Annotated[str, AfterValidator(_valid_prose)]
 
 
 class _Strict(BaseModel, extra="forbid"):
@@ -119,7 +120,7 @@ class Claim(Report):
 
     @model_validator(mode="after")
     def _names_its_own_arms(self) -> Self:
-        reports = [self, self.real] if self.real else [self]
+        reports: list[Report] = [self, self.real] if self.real else [self]
         named = {name for report in reports for test in report.tests for name in (test.arm, test.beats)}
         named |= {arm for report in reports for arm, _ in _quoted_in(report)} - {REAL}
         named |= {arm for report in reports for chart in report.charts for arm in chart.arms}

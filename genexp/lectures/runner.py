@@ -60,7 +60,7 @@ def _twins(plan: Plan) -> dict[RunFolder, RunFolder]:
     for claim in plan.claims:
         for arm, seed in product((name for name, arm in claim.arms.items() if not arm.after), plan.seeds):
             alike[tuple(plan.arguments(claim, arm, seed))].append(plan.folder(claim, arm, seed))
-    twins = {}
+    twins: dict[RunFolder, RunFolder] = {}
     for folders in alike.values():
         original = max(folders, key=RunFolder.holds_run)
         twins |= {each: original for each in folders if each != original and not each.path.exists()}
