@@ -28,6 +28,7 @@ def curves(ranking: Ranking, format: str) -> bytes | None:
     if not lines:
         return None
     by_step.set_xlabel("step")
+    by_step.locator_params("x", integer=True, nbins=6)
     by_time.set_xlabel("seconds of training")
     by_step.set_ylabel(f"{score} on validation", parse_math=False)
     columns = 2 if max(map(len, lines)) > 30 else 3

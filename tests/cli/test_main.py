@@ -19,7 +19,7 @@ def test_a_mistyped_command_gets_the_nearest(cli):
 
 
 def test_list_describes_every_choice(cli):
-    lines = [line.removeprefix("lecture ") for line in cli("list").out.splitlines() if line]
+    lines = [line for line in cli("list").out.splitlines() if line]
     assert any(line.startswith("model=wavenet ") for line in lines)
     assert [line for line in lines if len(line.split()) < 2] == []
 
