@@ -38,9 +38,9 @@ explanation:
     The ink is mostly not the true one, and cannot be. And since this G has no noise code to choose by, it tends to settle on a favourite.
 real:
   needs: [facades]
-  # With no preset, the claim's two losses are the only ones.
+  # With no preset and no noise code, the claim's two losses are the only ones.
   common: >-
-    model=pix2pix preset=none data=paired data.path={data}/facades data.swap=true data.size=64 data.flip=true
+    model=pix2pix preset=none model.noise_size=0 data=paired data.path={data}/facades data.swap=true data.size=64 data.flip=true
     evaluation.score=translation_error trainer.max_steps=1500 trainer.val_check_interval=300
   setup: The task is to draw a building's front from a map of its windows, doors and ledges. The map does not give their colours or textures.
   explanation:
