@@ -1,13 +1,13 @@
 """Test claims of the lectures over several seeds, and write a report. Run it again to continue."""
 
 import os
-import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from genexp.cli.options import positive, user_path
 from genexp.errors import UserError
+from genexp.shell import joined
 
 if TYPE_CHECKING:
     from genexp.lectures.claim import Claim
@@ -67,7 +67,7 @@ def run(args: Namespace) -> None:
         raise UserError("--data has no effect with --scale default.")
 
     def command(*names: str, out: object) -> str:
-        return shlex.join(["genexp", "lecture", *names, *overrides, "--out", str(out), *flags])
+        return joined(["genexp", "lecture", *names, *overrides, "--out", str(out), *flags])
 
     plan = runner.Plan(claims, list(dict.fromkeys(args.seeds)), overrides, args.out, args.trust)
     runner.run(plan, args.jobs or min(cpu_count(), MOST_JOBS), command(*names, out=args.out))

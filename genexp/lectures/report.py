@@ -1,6 +1,5 @@
 """The lecture report: one self-contained page, and its verdicts as JSON."""
 
-import shlex
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import Any
@@ -13,6 +12,7 @@ from genexp.lectures.typesetting import mathml, number, prose, with_scores
 from genexp.lectures.verdict import Result
 from genexp.runs.modes import describe
 from genexp.runs.record_files import write_record
+from genexp.shell import joined
 from genexp.sweeps.pages import data_url, render
 
 TEMPLATE = Path(__file__).with_name("lecture.html")
@@ -70,7 +70,7 @@ def _section(plan: Plan, result: Result) -> dict[str, Any]:
             name: {arm: url for arm, folder in folders.items() if (url := figure_url(claim, folder, name))}
             for name in claim.figures
         },
-        "trainings": {arm: shlex.join(plan.arguments(claim, arm, plan.seeds[0])) for arm in claim.arms},
+        "trainings": {arm: joined(plan.arguments(claim, arm, plan.seeds[0])) for arm in claim.arms},
     }
 
 
