@@ -38,7 +38,7 @@ evaluation:
   score: swd
   samples: 256
 trainer:
-  max_steps: 2000
+  max_steps: 1200
 
 presets:  # files of conf/preset, each laid over this one where all of its conditions hold
   flow_points: {kind: points}

@@ -9,6 +9,7 @@ model:
   _target_: genexp.models.MeanFlow
   jump_share: 0.5  # of each batch learns a mean velocity; the rest is flow matching
   power: 1.0  # divides a jump's squared error by itself to this power, which tames outliers
+  target: derivative  # of a jump: by the MeanFlow identity; or halves, from two jumps of half the length
   times: uniform  # how training draws t: uniform or logit_normal
   time_shift: 1.0  # above 1, it draws nearer the noise
   conditional: false  # draw the class or the attributes that are asked for

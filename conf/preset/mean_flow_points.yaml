@@ -1,6 +1,7 @@
 # @package _global_
 # Follows flow_points. One step starts at the noise, so training may not neglect it.
 model:
+  target: halves
   time_shift: 1.0
 sampler:
   method: jump

@@ -54,7 +54,8 @@ def pictures(train):
 
 @pytest.mark.parametrize("model", ["diffusion", "mean_flow"])
 def test_it_learns_two_blobs(train, model):
-    x = genexp.load(train(f"model={model}", *BLOBS)).sample(500, seed=0)
+    own = ["model.target=derivative"] if model == "mean_flow" else []
+    x = genexp.load(train(f"model={model}", *BLOBS, *own)).sample(500, seed=0)
     assert (x[:, 0] > 0).float().mean() == pytest.approx(0.5, abs=0.1)
     assert ((x[:, 0].abs() - 1).abs() < 0.5).float().mean() > 0.7  # a Gaussian would have 0.48
 

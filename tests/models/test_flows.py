@@ -170,7 +170,8 @@ def test_the_exact_mean_velocity_is_mean_flows_own_target():
 
     model, z, times = MeanFlow(POINTS, DenoisingMlp((2,))), torch.randn(6, 2), 0.1 + 0.4 * torch.rand(6, 2)
     model.predictor.forward = exact
-    torch.testing.assert_close(model.mean_velocity(z, times, None, None), exact(z, times), atol=1e-4, rtol=0)
+    for target in (model.by_derivative, model.by_halves):
+        torch.testing.assert_close(target(z, times, None, None), exact(z, times), atol=1e-4, rtol=0)
     model.sampler = {"method": "jump", "steps": 1}
     torch.testing.assert_close(model.decode(z), MEAN + STD * z)
 

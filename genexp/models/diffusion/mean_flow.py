@@ -1,7 +1,7 @@
 """MeanFlow: the mean velocity between two times, which takes noise to data in one step."""
 
 import warnings
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 from annotated_types import Interval
@@ -30,6 +30,7 @@ class MeanFlow(FlowMatching):
         network: Denoiser,
         jump_share: Annotated[float, Interval(gt=0, lt=1)] = 0.5,
         power: Annotated[float, Interval(ge=0, le=1)] = 1.0,
+        target: Literal["derivative", "halves"] = "derivative",
         times: Times = "uniform",
         time_shift: Shift = 1.0,
         conditional: bool = False,
@@ -49,7 +50,7 @@ class MeanFlow(FlowMatching):
             guide_steps,
             precondition,
         )
-        self.jump_share, self.power = jump_share, power
+        self.jump_share, self.power, self.target = jump_share, power, target
 
     def errors(self, x: Tensor, labels: Tensor | None, shown: Tensor) -> Tensor:
         """The first items of the batch learn a jump, and the others the velocity."""
@@ -59,15 +60,14 @@ class MeanFlow(FlowMatching):
         length = (1 - t[:n]) * (2 * torch.rand(n, device=x.device)).clamp(max=1)
         times = torch.stack([t, torch.nn.functional.pad(length, (0, len(x) - n))], 1)
         state, target = noise.lerp(x, per_item(t, x)), x - noise
-        target[:n] = self.mean_velocity(
-            state[:n], times[:n], None if labels is None else labels[:n], shown[:n]
-        )
+        jump_target = self.by_derivative if self.target == "derivative" else self.by_halves
+        target[:n] = jump_target(state[:n], times[:n], None if labels is None else labels[:n], shown[:n])
         errors = (self.predictor(state, times, labels, shown) - target).square().flatten(1).mean(1)
         weights = (errors[:n].detach() + SMALL_ERROR) ** -self.power
         return torch.cat([weights * errors[:n], errors[n:]])
 
     @torch.no_grad()
-    def mean_velocity(self, state: Tensor, times: Tensor, labels: Tensor | None, shown: Tensor) -> Tensor:
+    def by_derivative(self, state: Tensor, times: Tensor, labels: Tensor | None, shown: Tensor) -> Tensor:
         """v + (s - t) du/dt, where the derivative follows the flow and holds s fixed."""
         t, length = times.T
         zero = torch.zeros_like(t)
@@ -78,3 +78,11 @@ class MeanFlow(FlowMatching):
         ):  # torch's own use of TorchScript
             rate = torch.func.jvp(lambda *at: self.predictor(*at, labels, shown), (state, times), tangents)[1]
         return velocity + per_item(length, state) * rate
+
+    @torch.no_grad()
+    def by_halves(self, state: Tensor, times: Tensor, labels: Tensor | None, shown: Tensor) -> Tensor:
+        """The mean over two jumps of half the length (Frans et al., 2024), which needs no derivative."""
+        t, half = times[:, 0], times[:, 1] / 2
+        first = self.predictor(state, torch.stack([t, half], 1), labels, shown)
+        middle = state + per_item(half, state) * first
+        return (first + self.predictor(middle, torch.stack([t + half, half], 1), labels, shown)) / 2
