@@ -17,7 +17,7 @@ model:
   gan: 1.0  # weight of the adversarial loss; 0 leaves the discriminator out
   features: 0.0  # weight of the distance between G(a) and b in the maps of discriminator=projected
   noise_size: 4  # random numbers that G reads, to choose among the right answers
-  kl: 0.05  # weight of their KL from N(0, I); lower lets them tell more
+  kl: 0.3  # weight of their KL from N(0, I); lower lets them tell more
   discriminator:
     _target_: genexp.networks.PatchDiscriminator
     width: 16
