@@ -8,4 +8,4 @@ sampler:
   steps: 1
   shift: 1.0
 trainer:
-  max_steps: 3000
+  max_steps: 6000
