@@ -30,7 +30,7 @@ def add_out(parser: ArgumentParser, default: str) -> None:
 def user_path(text: str) -> Path:
     """A name such as ~results stays as it is. Path's own method would raise, and Windows invent a user."""
     expanded, home = (Path(os.path.expanduser(each)) for each in (text, Path(*Path(text).parts[:1])))  # noqa: PTH111
-    return expanded if home.is_dir() else Path(text)
+    return expanded if os.path.isdir(home) else Path(text)  # noqa: PTH112 - Path's fails on long text
 
 
 def positive(text: str) -> int:

@@ -43,7 +43,8 @@ def swiss_roll(noise: NonNegativeFloat = 0.15, count: PositiveInt = 20_000) -> D
     angle = random.uniform(1.5 * np.pi, 4.5 * np.pi, (3 * count, 1))
     spiral = angle / 4 * np.hstack([np.cos(angle), np.sin(angle)])  # its end lies at 3.53
     points = (spiral + noise * random.standard_normal(spiral.shape)).astype(np.float32)
-    items = Items({"x": points}, np.arange(3 * count), np.repeat([TRAIN, VAL, TEST], count))
+    digests = points.view(np.uint64)[:, 0]  # each point's own bits, so that the fingerprint follows `noise`
+    items = Items({"x": points}, digests, np.repeat([TRAIN, VAL, TEST], count))
     items.traits["x"] = {"extent": ROLL_EXTENT}
     return point_set(items)
 
