@@ -111,9 +111,11 @@ def test_other_programs_and_commands_within_sentences_parse(page, monkeypatch):
 
 def test_the_readme_runs_at_a_tiny_size(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "photos").mkdir()
-    for number, pixels in enumerate(np.random.default_rng(0).integers(0, 256, (4, 9, 9, 3), "uint8")):
-        Image.fromarray(pixels).save(f"photos/{number}.jpg")
+    random = np.random.default_rng(0)
+    for folder in ("photos", "horses", "zebras"):
+        (tmp_path / folder).mkdir()
+        for number, pixels in enumerate(random.integers(0, 256, (4, 9, 9, 3), "uint8")):
+            Image.fromarray(pixels).save(f"{folder}/{number}.jpg")
     tiny = ["trainer.max_steps=2", "data.batch_size=2", "evaluation.samples=8"]
     for name, *arguments in commands(ROOT / "README.md"):
         if name == "lecture":
